@@ -1,0 +1,30 @@
+project('warpbook', 'c', version: '0.1.0', license: 'MIT', meson_version: '>=0.61',
+        default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib'])
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+
+cuda_home = get_option('cuda_home')
+if cuda_home == ''
+  nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc')
+  cuda_home = fs.parent(fs.parent(nvcc.full_path()))
+endif
+cuda_libdirs = [cuda_home / 'lib64', cuda_home / 'lib']
+cuda_headers = declare_dependency(compile_args: ['-isystem', cuda_home / 'include'])
+
+add_project_arguments('-D_GNU_SOURCE', '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+                      '-DWARPBOOK_VERSION="@0@"'.format(meson.project_version()), language: 'c')
+
+glib = dependency('glib-2.0', version: '>=2.72')
+jansson = dependency('jansson')
+threads = dependency('threads')
+libm = cc.find_library('m')
+libdl = cc.find_library('dl')
+src_include = include_directories('src')
+
+# The helper programs, the simulator and the preludes. bin/warpbook finds them relative to itself.
+private_dir = 'lib' / 'warpbook'
+
+subdir('src')
+subdir('kernelspec')
+subdir('tests/unit')

@@ -1,0 +1,4 @@
+base_lib = static_library('base', files('error.c', 'number.c'),
+                          include_directories: src_include, dependencies: [glib, jansson, libm], pic: true)
+base = declare_dependency(link_with: base_lib, include_directories: src_include,
+                          dependencies: [glib, jansson, libm])

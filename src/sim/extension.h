@@ -1,0 +1,40 @@
+// What the simulator offers beyond the CUDA runtime's ABI. Its libcudart exports SIM_EXTENSION_SYMBOL, a
+// `const SimExtension`; NVIDIA's has no such symbol. Functions that return int return a cudaError_t, and never
+// touch the caller's last error.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define SIM_EXTENSION_SYMBOL "warpbook_sim_extension"
+
+typedef enum { SIM_CHECKS_BOUNDS, SIM_CHECKS_DEFAULT, SIM_CHECKS_ALL } SimChecks;
+
+// Takes one JSON object, from any thread. `file` and `line` are those of the PTX's .loc, innermost outside the
+// toolkit's headers; `kernel` is the entry's mangled name; `message` is for a learner and holds no position.
+//   {"report": "fault", "kernel", "file", "line", "message"}      a sticky error follows
+//   {"report": "needs_gpu", "kernel", "file", "line", "message"}  cudaErrorNotSupported follows
+//   {"report": "progress", "kernel", "blocks_done", "blocks"}     twice a second, after a launch's first second
+//   {"report": "printf_lost", "lines"}
+//   {"report": "finding", "type", "kernel", "file", "line", "message", "count", "other_file", "other_line"}
+typedef void (*SimReporter)(const char *json);
+
+typedef struct {
+    // Without a reporter, faults, findings and unsupported work are written to stderr.
+    void (*set_reporter)(SimReporter reporter);
+    // Makes the first `bytes` of a memfd device memory, which counts against the device's size, starts on a
+    // 256-byte boundary, counts as written, and outlives cudaDeviceReset.
+    int (*map_shared)(int fd, size_t bytes, void **address);
+    void (*unmap_shared)(void *address);
+    // Messages then say `x[1000]`, in place of an address.
+    void (*name_allocation)(const void *address, const char *name, size_t element_bytes);
+    // Whether a host access to `address` faulted because it is device memory. Safe in a signal handler.
+    bool (*is_device_address)(const void *address);
+    // Launches made from now on are checked, and counted or not.
+    void (*configure)(SimChecks checks, bool profile);
+    // Waits for all work, reports the findings gathered since the last call (leaks too, at a program's end),
+    // and forgets them.
+    void (*flush_findings)(bool program_ended);
+    // The counts since profiling was turned on, as JSON text to free().
+    char *(*profile)(void);
+} SimExtension;
