@@ -1,0 +1,1 @@
+sim_texture_sources = files('texture.c')
