@@ -1,0 +1,30 @@
+#include "display/bundle.h"
+
+#include <glib.h>
+#include <math.h>
+
+json_t *bundle_new(const char *text, const char *html) {
+    json_t *bundle = json_pack("{so}", "text/plain", json_text(text));
+    if (html)
+        json_object_set_new(bundle, "text/html", json_text(html));
+    return bundle;
+}
+
+void bundle_set_data(json_t *bundle, json_t *data) {
+    json_object_set_new(bundle, "application/vnd.warpbook+json", data);
+}
+
+json_t *json_text(const char *text) {
+    if (!text)
+        return json_null();
+    if (g_utf8_validate(text, -1, NULL))
+        return json_string_nocheck(text);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string_nocheck(valid);
+}
+
+json_t *json_figure(double value) {
+    if (isfinite(value))
+        return json_real(value);
+    return json_string(isnan(value) ? "nan" : value > 0 ? "inf" : "-inf");
+}
