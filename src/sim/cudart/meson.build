@@ -1,0 +1,1 @@
+# The shared library, built on the sim_engine dependency.

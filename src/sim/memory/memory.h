@@ -1,0 +1,52 @@
+// The table of all memory that device code may reach, shared by every device and safe from any thread.
+//
+// A device address is what the user's pointers hold. For device memory it is never readable by the host: the
+// bytes are at `host`. For pinned, registered and managed memory the two are equal. Addresses lie below 2^56,
+// device allocations start on 256-byte boundaries with unused addresses between them (so that an overrun is
+// nearest to its own allocation), and `host` is aligned as `base` is, up to 16 bytes at least.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum {
+    SIM_MEMORY_DEVICE,
+    SIM_MEMORY_VARIABLE, // __device__
+    SIM_MEMORY_CONSTANT, // __constant__: kernels may not write it
+    SIM_MEMORY_HEAP,     // the engine divides it among malloc() calls
+    SIM_MEMORY_MANAGED,
+    SIM_MEMORY_PINNED,
+    SIM_MEMORY_REGISTERED,
+} SimMemoryKind;
+
+// A copy of one row of the table.
+typedef struct {
+    uint64_t base;
+    size_t bytes; // as asked for, not rounded
+    uint8_t *host;
+    SimMemoryKind kind;
+    int device;
+    bool freed;           // then `host` is NULL
+    uint64_t serial;      // never reused
+    const char *name;     // interned, or NULL
+    size_t element_bytes; // 0 if unknown
+} SimAllocation;
+
+// VARIABLE, CONSTANT and MANAGED memory is zeroed. False when the device is full. `name` may be NULL.
+bool sim_memory_allocate(int device, SimMemoryKind kind, size_t bytes, const char *name, SimAllocation *made);
+// False unless `base` starts a live allocation.
+bool sim_memory_free(uint64_t base);
+
+// The live allocation that holds `address`. The executor keeps the answer for each instruction until its
+// launch ends, so this is off the hot path, though every launch asks a few times.
+bool sim_memory_find(uint64_t address, SimAllocation *found);
+// For explaining a bad address: the live or freed allocation that holds it, else the one that it most likely
+// strayed from. False if none is near, as for an ordinary host pointer.
+bool sim_memory_find_nearest(uint64_t address, SimAllocation *found);
+// Whether kernels on `device` may touch the allocation: its own, the host's, or an enabled peer's.
+bool sim_memory_is_reachable(const SimAllocation *allocation, int device);
+
+// The engine brackets each launch with these. Bytes that are freed in between stay mapped until it is over.
+void sim_memory_hold(void);
+void sim_memory_release(void);
