@@ -1,6 +1,7 @@
 # A folder depends only on those above it.
 subdir('base')
 subdir('jupyter')
+subdir('reference')
 subdir('formats')
 subdir('display')
 subdir('cell')
