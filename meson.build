@@ -4,7 +4,7 @@ project('warpbook', 'c', version: '0.1.0', license: 'MIT', meson_version: '>=0.6
 cc = meson.get_compiler('c')
 fs = import('fs')
 
-cuda_home = get_option('cuda_home')
+cuda_home = get_option('toolkit')
 if cuda_home == ''
   nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc')
   cuda_home = fs.parent(fs.parent(nvcc.full_path()))
