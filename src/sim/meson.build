@@ -7,6 +7,7 @@ sim_dependencies = [base, threads, cuda_headers]
 subdir('memory')
 subdir('ptx')
 subdir('ops')
+subdir('texture')
 subdir('exec')
 
 sim_engine_lib = static_library('sim_engine', sim_sources, c_args: sim_args, link_whole: sim_variants,

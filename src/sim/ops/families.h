@@ -2,4 +2,5 @@
 // with an empty row. They are searched in this order, after the vectorised forms in exec/.
 #pragma once
 
-#define SIM_OP_FAMILIES(X)
+#define SIM_OP_FAMILIES(X)                                                                                   \
+    X(float) X(convert) X(compare) X(integer) X(packed) X(bit) X(matrix_move) X(matrix_product) X(texture)

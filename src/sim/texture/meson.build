@@ -1,1 +1,1 @@
-sim_texture_sources = files('texture.c')
+sim_sources += files('instructions.c', 'sample.c', 'texture.c')

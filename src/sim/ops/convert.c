@@ -1,0 +1,121 @@
+// cvt, between every pair of types.
+#include "sim/ops/modifiers.h"
+#include "sim/ops/number.h"
+
+static uint64_t fit_integer(Wide value, SimType type) {
+    return (uint64_t)integer_saturate(value, sim_type_bits(type), sim_type_is_signed(type));
+}
+
+// .ftz concerns only the side that is an f32.
+static double float_source(const SimOp *op, uint64_t bits) {
+    FloatFormat format = float_format(op->types[1]);
+    double value = float_widen(op->ftz && op->types[1] == SIM_F32 ? float_flush(bits, format) : bits, format);
+    switch (op->rounding) {
+    case SIM_RNI:
+        return nearbyint(value);
+    case SIM_RZI:
+        return trunc(value);
+    case SIM_RMI:
+        return floor(value);
+    case SIM_RPI:
+        return ceil(value);
+    default:
+        return value;
+    }
+}
+
+static uint64_t integer_to_integer(const SimOp *op, const uint64_t *s) {
+    Wide value = integer_value(s[0], op->types[1]);
+    return op->sat ? fit_integer(value, op->types[0]) : sim_extend((uint64_t)value, op->types[0]);
+}
+
+static uint64_t integer_to_float(const SimOp *op, const uint64_t *s) {
+    Wide value = integer_value(s[0], op->types[1]);
+    return float_from_integer(op->sat ? value > 0 : value, float_format(op->types[0]), op->rounding);
+}
+
+static uint64_t float_to_integer(const SimOp *op, const uint64_t *s) {
+    SimType to = op->types[0];
+    double value = float_source(op, s[0]);
+    if (isnan(value)) {
+        bool is_wide = op->types[1] == SIM_F64 || sim_type_bits(to) == 64;
+        return is_wide ? sim_extend(1ULL << (sim_type_bits(to) - 1), to) : 0;
+    }
+    return fit_integer(fabs(value) < 0x1p63 ? (int64_t)value : (Wide)CLAMP(value, -0x1p64, 0x1p64), to);
+}
+
+static uint64_t float_to_float(const SimOp *op, const uint64_t *s) {
+    SimType to = op->types[0], from = op->types[1];
+    FloatFormat format = float_format(to);
+    double value = float_source(op, s[0]);
+    if (isnan(value) && !op->sat) {
+        if (to == from && sim_type_bits(to) >= 32 && !op->rounding && !op->ftz)
+            return s[0];
+        if (to == SIM_F32 && from == SIM_BF16 && !op->ftz)
+            return (uint32_t)s[0] << 16;
+        if (from == SIM_F64) // Its sign and the top of its payload survive.
+            return (signbit(value) ? float_sign(format) : 0) |
+                   (double_bits(value) >> (52 - format.fraction_bits) & (float_sign(format) - 1));
+    }
+    uint64_t result = float_result(op, value, format);
+    return op->ftz && to == SIM_F32 ? float_flush(result, format) : result;
+}
+
+static uint64_t to_tf32(const SimOp *op, const uint64_t *s) {
+    return float_result(op, float_widen(s[0], FORMAT_F32), FORMAT_TF32) << TF32_UNUSED_BITS;
+}
+
+static uint64_t pair(const SimOp *op, double high, double low, FloatFormat format) {
+    return float_result(op, high, format) * 2 * float_sign(format) | float_result(op, low, format);
+}
+
+static uint64_t to_half_pair(const SimOp *op, const uint64_t *s) {
+    return pair(op, float_widen(s[0], FORMAT_F32), float_widen(s[1], FORMAT_F32), float_format(op->types[0]));
+}
+
+// The 8-bit formats are the first group of their rows.
+static FloatFormat byte_format(const SimOp *op) {
+    return op->choice[0] == 1 ? FORMAT_E4M3 : FORMAT_E5M2;
+}
+
+static uint64_t floats_to_bytes(const SimOp *op, const uint64_t *s) {
+    return pair(op, float_widen(s[0], FORMAT_F32), float_widen(s[1], FORMAT_F32), byte_format(op));
+}
+
+static uint64_t halves_to_bytes(const SimOp *op, const uint64_t *s) {
+    return pair(op, float_widen(s[0] >> 16, FORMAT_F16), float_widen(s[0], FORMAT_F16), byte_format(op));
+}
+
+static uint64_t bytes_to_halves(const SimOp *op, const uint64_t *s) {
+    return pair(op, float_widen(s[0] >> 8, byte_format(op)), float_widen(s[0], byte_format(op)), FORMAT_F16);
+}
+
+static uint64_t pack(const SimOp *op, const uint64_t *s) {
+    unsigned bits = 16 >> (op->choice[0] - 1) / 2;
+    bool is_signed = op->choice[0] % 2;
+    uint64_t packed = bits < 16 ? s[2] : 0;
+    for (int i = 0; i < 2; i++)
+        packed =
+            packed << bits | ((uint64_t)integer_saturate((int32_t)s[i], bits, is_signed) & low_bits(bits));
+    return (uint32_t)packed;
+}
+
+#define INTEGER " s8|u8|s16|u16|s32|u32|s64|u64"
+#define FLOAT " f16|bf16|f32|f64"
+#define BYTES " e4m3x2|e5m2x2"
+
+const SimRow sim_convert_rows[] = {
+    {"cvt sat?" INTEGER INTEGER, "d s", integer_to_integer},
+    {"cvt rn|rz|rm|rp ftz? sat?" FLOAT INTEGER, "d s", integer_to_float},
+    {"cvt rni|rzi|rmi|rpi ftz? sat?" INTEGER FLOAT, "d s", float_to_integer},
+    {"cvt rn|rz|rm|rp|rni|rzi|rmi|rpi? ftz? sat|relu? satfinite?" FLOAT FLOAT, "d s", float_to_float,
+     SIM_NOTED},
+    {"cvt rn|rz|rna relu? satfinite? tf32 f32", "d s", to_tf32, SIM_NOTED},
+    {"cvt rn|rz relu? satfinite? f16x2|bf16x2 f32", "d s s", to_half_pair, SIM_NOTED},
+    {"cvt" BYTES " rn satfinite relu? f32", "d s s", floats_to_bytes, SIM_NOTED},
+    {"cvt" BYTES " rn satfinite relu? f16x2", "d s", halves_to_bytes, SIM_NOTED},
+    {"cvt" BYTES " rn relu? f16x2", "d s", bytes_to_halves, SIM_NOTED},
+    {"cvt s16|u16 pack sat s32", "d s s", pack},
+    {"cvt s16|u16|s8|u8|s4|u4|s2|u2 pack sat s32 b32", "d s s s", pack},
+    {0},
+};

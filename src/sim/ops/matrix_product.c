@@ -1,0 +1,195 @@
+// wmma.mma and mma: D = A * B + C, across a warp.
+#include "sim/ops/fragment.h"
+#include "sim/ops/modifiers.h"
+#include "sim/ops/number.h"
+
+enum { OPERAND_D, OPERAND_A, OPERAND_B, OPERAND_C, OPERAND_COUNT };
+
+#define MAX_SUMS (16 * 16)
+#define MAX_FLOAT_ELEMENTS (32 * 16)
+// A tensor core lines its terms up with the largest, and drops their bits beyond this many places after its
+// point.
+#define KEPT_FRACTION_BITS 25
+
+typedef struct {
+    MatrixShape shape;
+    SimType types[OPERAND_COUNT];
+    Fragment fragments[OPERAND_COUNT];
+} Product;
+
+// The bits of each element, line after line.
+typedef struct {
+    uint64_t a[MATRIX_MAX_ELEMENTS], b[MATRIX_MAX_ELEMENTS / 2], sums[MAX_SUMS];
+} Matrices;
+
+static Product describe(const SimOp *op) {
+    static const MatrixRole roles[] = {MATRIX_C, MATRIX_A, MATRIX_B, MATRIX_C};
+    Product product = {matrix_shape(op), {op->types[0], op->types[1], op->types[2], op->types[3]}};
+    if (!op->types[2]) // wmma names only D's and C's types when the others are f16.
+        product = (Product){product.shape, {op->types[0], SIM_F16, SIM_F16, op->types[1]}};
+    for (int i = 0; i < OPERAND_COUNT; i++)
+        product.fragments[i] = fragment_of(product.shape, roles[i], product.types[i]);
+    return product;
+}
+
+static bool check_product(SimOp *op) {
+    Product product = describe(op);
+    for (int i = 0; i < OPERAND_COUNT; i++)
+        if (!fragment_fits(&product.fragments[i], op->length[i]))
+            return false;
+    return sim_note_modifiers(op);
+}
+
+static unsigned element_index(const Fragment *fragment, MatrixPlace first, unsigned lane) {
+    MatrixPlace place = fragment_lane_place(fragment, first, lane);
+    return place.line * fragment->line_length + place.offset;
+}
+
+static void gather(const SimWarp *warp, const SimOp *op, const Product *product, int operand,
+                   uint64_t *elements) {
+    const Fragment fragment = product->fragments[operand];
+    for (unsigned element = 0; element < fragment.elements; element++) {
+        MatrixPlace first = fragment_place(&fragment, element);
+        SimOperand source = op->operands[op->first[operand] + element / fragment.per_register];
+        unsigned shift = element % fragment.per_register * fragment.bits;
+        for (unsigned lane = 0; lane < SIM_LANES; lane++)
+            elements[element_index(&fragment, first, lane)] = sim_get(warp, source, lane) >> shift;
+    }
+}
+
+static void scatter(SimWarp *warp, const SimOp *op, const Fragment *fragment, const uint64_t *elements) {
+    for (unsigned element = 0; element < fragment->elements; element++) {
+        MatrixPlace first = fragment_place(fragment, element);
+        SimOperand target = op->operands[element / fragment->per_register];
+        unsigned shift = element % fragment->per_register * fragment->bits;
+        for (unsigned lane = 0; lane < SIM_LANES; lane++) {
+            uint64_t below = sim_get(warp, target, lane) & low_bits(shift);
+            sim_set(warp, target, lane, below | elements[element_index(fragment, first, lane)] << shift);
+        }
+    }
+}
+
+static unsigned sum_index(const Product *product, unsigned row, unsigned column) {
+    return product->fragments[OPERAND_C].lines_are_rows ? row * product->shape.n + column
+                                                        : column * product->shape.m + row;
+}
+
+static void multiply_integers(const SimOp *op, const Product *product, Matrices *x) {
+    MatrixShape shape = product->shape;
+    for (unsigned i = 0; i < shape.m * shape.k; i++)
+        x->a[i] = sim_extend(x->a[i], product->types[OPERAND_A]);
+    for (unsigned i = 0; i < shape.n * shape.k; i++)
+        x->b[i] = sim_extend(x->b[i], product->types[OPERAND_B]);
+    bool exclusive_or = product->types[OPERAND_A] == SIM_B1 && !(op->detail & MODIFIER_AND);
+    for (unsigned row = 0; row < shape.m; row++)
+        for (unsigned column = 0; column < shape.n; column++) {
+            const uint64_t *a = &x->a[row * shape.k], *b = &x->b[column * shape.k];
+            uint64_t *sum = &x->sums[sum_index(product, row, column)], total = sim_extend(*sum, SIM_S32);
+            for (unsigned k = 0; k < shape.k; k++)
+                total += exclusive_or ? a[k] ^ b[k] : a[k] * b[k];
+            *sum = op->detail & MODIFIER_SATFINITE ? (uint64_t)integer_saturate((int64_t)total, 32, true)
+                                                   : total;
+        }
+}
+
+static void multiply_doubles(const SimOp *op, const Product *product, Matrices *x) {
+    MatrixShape shape = product->shape;
+    fesetround(host_rounding(op->rounding));
+    for (unsigned row = 0; row < shape.m; row++)
+        for (unsigned column = 0; column < shape.n; column++) {
+            uint64_t *sum = &x->sums[sum_index(product, row, column)];
+            for (unsigned k = 0; k < shape.k; k++)
+                *sum = double_bits(fma(double_from_bits(x->a[row * shape.k + k]),
+                                       double_from_bits(x->b[column * shape.k + k]), double_from_bits(*sum)));
+        }
+    fesetround(FE_TONEAREST);
+}
+
+// A value, and the power of two that its exponent field stands for (0 for a zero).
+typedef struct {
+    double value, scale;
+} Term;
+
+static inline Term term_of(uint64_t bits, FloatFormat format) {
+    double value = float_widen(bits, format);
+    double scale = double_from_bits(double_bits(value) & double_bits(INFINITY));
+    return (Term){value, value == 0 ? 0 : MAX(scale, float_smallest_normal(format))};
+}
+
+static void widen_terms(const uint64_t *elements, unsigned count, SimType type, Term *terms) {
+    FloatFormat format = float_format(type);
+    for (unsigned i = 0; i < count; i++)
+        terms[i] = term_of(type == SIM_TF32 ? elements[i] >> TF32_UNUSED_BITS : elements[i], format);
+}
+
+static double aligned_sum(const Term *a, const Term *b, unsigned count, Term c) {
+    double plain = c.value, scale = c.scale;
+    for (unsigned k = 0; k < count; k++) {
+        plain += a[k].value * b[k].value;
+        scale = MAX(scale, a[k].scale * b[k].scale);
+    }
+    if (!isfinite(plain) || scale == 0)
+        return scale == 0 ? 0 : plain;
+    double to_units = (1 << KEPT_FRACTION_BITS) / scale;
+    int64_t units = (int64_t)(c.value * to_units);
+    for (unsigned k = 0; k < count; k++)
+        units += (int64_t)(a[k].value * b[k].value * to_units);
+    return (double)units * scale / (1 << KEPT_FRACTION_BITS);
+}
+
+static void multiply_floats(const SimOp *op, const Product *product, Matrices *x) {
+    MatrixShape shape = product->shape;
+    Term a[MAX_FLOAT_ELEMENTS], b[MAX_FLOAT_ELEMENTS];
+    widen_terms(x->a, shape.m * shape.k, product->types[OPERAND_A], a);
+    widen_terms(x->b, shape.n * shape.k, product->types[OPERAND_B], b);
+    FloatFormat c_format = float_format(product->types[OPERAND_C]);
+    bool in_halves = product->types[OPERAND_D] == SIM_F16 && product->types[OPERAND_C] == SIM_F16;
+    // wmma takes tf32 in two steps.
+    unsigned step = product->types[OPERAND_A] == SIM_TF32 && shape.n == 16 ? 4 : shape.k;
+    for (unsigned row = 0; row < shape.m; row++)
+        for (unsigned column = 0; column < shape.n; column++) {
+            uint64_t *sum = &x->sums[sum_index(product, row, column)];
+            for (unsigned k = 0; k < shape.k; k += step) {
+                double total = aligned_sum(&a[row * shape.k + k], &b[column * shape.k + k], step,
+                                           term_of(*sum, c_format));
+                *sum = in_halves ? float_narrow(total, FORMAT_F16, SIM_RN)
+                                 : float_narrow(total, FORMAT_F32, fabs(total) >= 0x1p128 ? SIM_RN : SIM_RZ);
+            }
+            if (product->types[OPERAND_D] == SIM_F16 && !in_halves)
+                *sum = float_narrow(float_widen(*sum, FORMAT_F32), FORMAT_F16, SIM_RN);
+        }
+}
+
+static void multiply(SimWarp *warp, const SimOp *op, SimMask mask) {
+    matrix_require_warp(warp, op, mask);
+    Product product = describe(op);
+    Matrices x;
+    gather(warp, op, &product, OPERAND_A, x.a);
+    gather(warp, op, &product, OPERAND_B, x.b);
+    gather(warp, op, &product, OPERAND_C, x.sums);
+    if (op->types[0] == SIM_S32)
+        multiply_integers(op, &product, &x);
+    else if (op->types[0] == SIM_F64)
+        multiply_doubles(op, &product, &x);
+    else
+        multiply_floats(op, &product, &x);
+    scatter(warp, op, &product.fragments[OPERAND_D], x.sums);
+}
+
+#define ROW(form)                                                                                            \
+    { form, "D S S S", .run = multiply, .prepare = check_product, .flow = SIM_FLOW_WHOLE_WARP }
+#define WMMA "wmma" MATRIX_SHAPES " mma sync aligned row|col row|col "
+#define MMA "mma" MATRIX_SHAPES " sync aligned row col "
+#define BOTH(types) ROW(WMMA types), ROW(MMA types)
+
+const SimRow sim_matrix_product_rows[] = {
+    ROW(WMMA "f16|f32 f16|f32"),
+    ROW(MMA "f16|f32 f16 f16 f16|f32"),
+    BOTH("f32 bf16 bf16 f32"),
+    BOTH("f32 tf32 tf32 f32"),
+    BOTH("rn|rz|rm|rp? f64 f64 f64 f64"),
+    BOTH("satfinite? s32 s8|u8 s8|u8 s32"),
+    BOTH("satfinite? s32 s4|u4 s4|u4 s32"),
+    BOTH("xor|and popc s32 b1 b1 s32"),
+    {0},
+};

@@ -1,0 +1,41 @@
+// The texture unit's arithmetic: which texels a coordinate reaches, and how they are blended.
+#pragma once
+
+#include "sim/texture/texture.h"
+
+#define TEXTURE_MAX_TAPS 8
+#define TEXTURE_FULL_WEIGHT 256
+
+typedef struct {
+    uint64_t address;
+    bool is_border;  // then there is nothing to read
+    unsigned weight; // out of TEXTURE_FULL_WEIGHT
+} Tap;
+
+// Tap i lies one texel further along each axis whose bit is set in i.
+typedef struct {
+    unsigned count;
+    Tap taps[TEXTURE_MAX_TAPS];
+} Footprint;
+
+typedef struct {
+    unsigned dimensions;
+    uint32_t layer;
+    bool whole;         // the coordinates are integers, not floats
+    uint32_t values[3]; // their bits
+} Coordinates;
+
+static inline unsigned texel_bytes(const Texture *texture) {
+    return texture->channels * texture->channel_bytes;
+}
+
+// At least 1.
+uint32_t texture_extent(const Texture *texture, unsigned axis);
+uint64_t texel_address(const Texture *texture, const int64_t position[3]);
+
+Footprint texture_footprint(const Texture *texture, const Coordinates *at, bool filtered);
+// One channel of a texel, as an instruction returns it. `texel` is NULL for the border.
+uint32_t texture_channel(const Texture *texture, const uint8_t *texel, unsigned channel);
+// One channel of a footprint, given the bytes of each tap that is neither border nor weightless.
+uint32_t texture_blend(const Texture *texture, const Footprint *footprint, const uint8_t *const *texels,
+                       unsigned channel);
