@@ -1,0 +1,2 @@
+cli_lib = static_library('cli', files('commands.c', 'setup.c', 'terminal.c'), dependencies: jupyter)
+cli = declare_dependency(link_with: cli_lib, dependencies: jupyter)
