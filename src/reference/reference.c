@@ -1,15 +1,16 @@
 #include "reference/reference.h"
 
-#include <string.h>
-
 typedef struct {
-    const char *names; // one family, separated by spaces
-    const char *signature;
-    const char *explanation;
+    const char *names;       // one family, separated by spaces
+    const char *signature;   // $ stands for the name that was asked about
+    const char *explanation; // Markdown
 } Entry;
 
 static const Entry ENTRIES[] = {
+#include "reference/device.inc"
 #include "reference/language.inc"
+#include "reference/maths.inc"
+#include "reference/runtime.inc"
 };
 
 static const Entry *find_entry(const char *name) {
