@@ -1,0 +1,18 @@
+// Where the CUDA toolkit is: a system installation, or NVIDIA's wheels beside our own.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    char *home;
+    char *include_dir;
+    char *library_dir; // holds libcudart and libnvrtc
+    int version;       // CUDART_VERSION: 13000
+} Toolkit;
+
+// Found once. The error says how to install one.
+const Toolkit *toolkit_find(GError **error);
+
+// The path of "nvcc", "nvdisasm", "compute-sanitizer" and the like: the toolkit's, else on PATH, else NULL.
+char *toolkit_program(const char *name);
