@@ -1,6 +1,6 @@
 // What the simulator offers beyond the CUDA runtime's ABI. Its libcudart exports SIM_EXTENSION_SYMBOL, a
-// `const SimExtension`; NVIDIA's has no such symbol. Functions that return int return a cudaError_t, and never
-// touch the caller's last error.
+// `const SimExtension`; NVIDIA's has no such symbol. Functions that return int return a cudaError_t, and
+// never touch the caller's last error.
 #pragma once
 
 #include <stdbool.h>
@@ -10,13 +10,19 @@
 
 typedef enum { SIM_CHECKS_BOUNDS, SIM_CHECKS_DEFAULT, SIM_CHECKS_ALL } SimChecks;
 
-// Takes one JSON object, from any thread. `file` and `line` are those of the PTX's .loc, innermost outside the
-// toolkit's headers; `kernel` is the entry's mangled name; `message` is for a learner and holds no position.
+// Takes one JSON object, from any thread. `file` and `line` are those of the PTX's .loc, innermost outside
+// the toolkit's headers; `kernel` is the entry's mangled name; `message` is for a learner and holds no
+// position.
 //   {"report": "fault", "kernel", "file", "line", "message"}      a sticky error follows
 //   {"report": "needs_gpu", "kernel", "file", "line", "message"}  cudaErrorNotSupported follows
-//   {"report": "progress", "kernel", "blocks_done", "blocks"}     twice a second, after a launch's first second
+//   {"report": "progress", "kernel", "blocks_done", "blocks"}     twice a second, after a launch's first
+//   second
 //   {"report": "printf_lost", "lines"}
 //   {"report": "finding", "type", "kernel", "file", "line", "message", "count", "other_file", "other_line"}
+// A report about a runtime call has no kernel, file or line. It has "call", the function's name, and
+// "caller", the address that the call returns to, as text ("0x55d0c0de"); for a leak these are the
+// allocation's. Findings of this kind are `copy_out_of_bounds`, `copy_direction`, `use_after_free`,
+// `double_free`, `invalid_free` and `leak`. Leaks are looked for only under SIM_CHECKS_ALL.
 typedef void (*SimReporter)(const char *json);
 
 typedef struct {
@@ -37,4 +43,14 @@ typedef struct {
     void (*flush_findings)(bool program_ended);
     // The counts since profiling was turned on, as JSON text to free().
     char *(*profile)(void);
+    // Records the work that is given to streams from now on.
+    void (*start_trace)(void);
+    // Waits for all work, stops recording, and returns JSON text to free(): {"rows": [...], "dropped": N}.
+    // A row has "id", "device", "stream" (0 for the default one, the others numbered as they are first used),
+    // "operation" (kernel, copy, memset, host or event), "name" (a mangled name, a copy's direction, or ""),
+    // "bytes", "start_ms" and "end_ms" (since start_trace), and "after", the ids of the rows it had to wait
+    // for.
+    char *(*stop_trace)(void);
+    // Replaces the estimate of a registered kernel's registers, in its attributes and occupancy.
+    void (*set_registers)(const void *host_function, int registers);
 } SimExtension;

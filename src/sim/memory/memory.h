@@ -50,3 +50,23 @@ bool sim_memory_is_reachable(const SimAllocation *allocation, int device);
 // The engine brackets each launch with these. Bytes that are freed in between stay mapped until it is over.
 void sim_memory_hold(void);
 void sim_memory_release(void);
+
+// The rest is for the runtime.
+
+#define SIM_MAX_DEVICES 16
+#define SIM_DEFAULT_CAPACITY ((size_t)8 << 30)
+
+// Each device's size. Managed memory counts against it; pinned and registered memory does not.
+void sim_memory_set_capacity(size_t bytes);
+size_t sim_memory_capacity(void);
+size_t sim_memory_used(int device);
+
+// Makes the first `bytes` of a file DEVICE memory. False when the device is full or the file can't be mapped.
+bool sim_memory_map_file(int device, int fd, size_t bytes, SimAllocation *made);
+// Lets kernels reach the host's own memory. False if some of it is already in the table.
+bool sim_memory_register(int device, void *host, size_t bytes, SimAllocation *made);
+void sim_memory_set_name(uint64_t address, const char *name, size_t element_bytes);
+// Lets kernels on `device` reach `peer`'s memory, or stops them. Returns the former setting.
+bool sim_memory_set_peer_access(int device, int peer, bool enabled);
+// Whether the address is in the range kept for device memory, allocated or not. Safe in a signal handler.
+bool sim_memory_is_device_address(uint64_t address);
