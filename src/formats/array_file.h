@@ -1,0 +1,28 @@
+// Arrays in .npy and .png files. Every failure is a UsageError that names the file and the cause.
+#pragma once
+
+#include "base/number.h"
+
+#include <glib.h>
+
+#define ARRAY_FILE_MAX_BYTES ((uint64_t)8 << 30) // of the loaded elements
+
+// An array that owns its elements. `array.name` is NULL, and `array.type_name` is CUDA's name for the type.
+typedef struct {
+    Array array;
+    void *elements;
+} LoadedArray;
+
+void loaded_array_free(LoadedArray *loaded);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LoadedArray, loaded_array_free)
+
+// The file's extension gives its format.
+//
+// From .npy: truth values, integers, floating point of 2 to 8 bytes, and complex numbers (as float2 or
+// double2), in either byte order and either element order. A scalar loads as one element. From .png: unsigned
+// char[h][w] when grey and opaque, else uchar4[h][w].
+LoadedArray *array_file_read(const char *path, GError **error);
+
+// In .npy a vector's numbers, or a struct's bytes, are one more extent, and bfloat16 is widened to float.
+// A .png holds what formats/pixels.h can see as a picture.
+bool array_file_write(const char *path, const Array *array, GError **error);

@@ -1,0 +1,9 @@
+// PNG files. formats/array_file.h gives the contract.
+#pragma once
+
+#include "formats/storage.h"
+
+enum { PNG_FILE_MAX_PIXELS = 1 << 28 };
+
+LoadedArray *png_file_read(FILE *file, GError **error);
+bool png_file_write(const char *path, const Array *array, GError **error);

@@ -1,0 +1,16 @@
+// What the readers and writers of each format share.
+#pragma once
+
+#include "formats/array_file.h"
+
+#include <stdio.h>
+
+// The size of the elements that `shape` describes, or false if it is past ARRAY_FILE_MAX_BYTES.
+bool storage_size(const Array *shape, size_t *bytes, GError **error);
+
+// Room, not yet filled, for those elements.
+LoadedArray *loaded_array_new(const Array *shape, GError **error);
+
+// Writes `head` and then `body` to a file.
+bool storage_write(const char *path, const void *head, size_t head_bytes, const void *body, size_t body_bytes,
+                   GError **error);
