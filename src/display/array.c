@@ -1,6 +1,7 @@
 #include "display/array.h"
 
 #include "display/table.h"
+#include "display/window.h"
 
 enum {
     LIST_LIMIT = 64,
@@ -12,25 +13,6 @@ enum {
     PLANE_LIMIT = 4,
     OPAQUE_BYTES_LIMIT = 32,
 };
-
-#define GAP "…"
-
-// The indices shown along one extent: all of them, or `edge` at each end with a gap between.
-typedef struct {
-    size_t length, edge, slots;
-} Window;
-
-static Window window_of(size_t length, size_t limit, size_t edge) {
-    return length <= limit ? (Window){length, length, length} : (Window){length, edge, 2 * edge + 1};
-}
-
-static bool is_gap(Window window, size_t slot) {
-    return slot == window.edge;
-}
-
-static size_t index_at(Window window, size_t slot) {
-    return slot < window.edge ? slot : window.length - (window.slots - slot);
-}
 
 typedef struct {
     const Array *array;
@@ -87,14 +69,15 @@ static void show_list(Listing *listing) {
     g_autoptr(Table) table = table_new(NULL, headings);
     for (size_t slot = 0; slot < window.slots;) {
         table_begin_row(table);
-        bool gap = is_gap(window, slot);
+        bool gap = window_is_gap(window, slot);
         if (gap)
             table_add_cell(table, GAP);
         else
-            table_add_cell(table, "[%zu]", array->first_index + index_at(window, slot));
+            table_add_cell(table, "[%zu]", array->first_index + window_index(window, slot));
         for (size_t i = 0; i < per_row; i++) {
             bool filled = !gap && slot + i < window.slots;
-            table_take_cell(table, filled ? show_element(listing, index_at(window, slot + i)) : g_strdup(""));
+            table_take_cell(table,
+                            filled ? show_element(listing, window_index(window, slot + i)) : g_strdup(""));
         }
         slot += gap ? 1 : per_row;
     }
@@ -111,16 +94,18 @@ static void show_matrix(Listing *listing, const char *caption, size_t start, siz
     g_auto(GStrv) headings = g_new0(char *, columns.slots + 2);
     headings[0] = g_strdup(">");
     for (size_t slot = 0; slot < columns.slots; slot++)
-        headings[slot + 1] =
-            is_gap(columns, slot) ? g_strdup(">" GAP) : g_strdup_printf(">`[%zu]", index_at(columns, slot));
+        headings[slot + 1] = window_is_gap(columns, slot)
+                                 ? g_strdup(">" GAP)
+                                 : g_strdup_printf(">`[%zu]", window_index(columns, slot));
     g_autoptr(Table) table = table_new(caption, (const char *const *)headings);
     for (size_t row = 0; row < rows.slots; row++) {
         table_begin_row(table);
-        table_take_cell(table, is_gap(rows, row) ? g_strdup(GAP)
-                                                 : g_strdup_printf("[%zu]", first_row + index_at(rows, row)));
+        table_take_cell(table, window_is_gap(rows, row)
+                                   ? g_strdup(GAP)
+                                   : g_strdup_printf("[%zu]", first_row + window_index(rows, row)));
         for (size_t column = 0; column < columns.slots; column++) {
-            size_t index = start + index_at(rows, row) * width + index_at(columns, column);
-            bool gap = is_gap(rows, row) || is_gap(columns, column);
+            size_t index = start + window_index(rows, row) * width + window_index(columns, column);
+            bool gap = window_is_gap(rows, row) || window_is_gap(columns, column);
             table_take_cell(table, gap ? g_strdup(GAP) : show_element(listing, index));
         }
     }
@@ -131,11 +116,11 @@ static void show_planes(Listing *listing) {
     const Array *array = listing->array;
     Window planes = window_of(array->shape[0], PLANE_LIMIT, 1);
     for (size_t slot = 0; slot < planes.slots; slot++) {
-        if (is_gap(planes, slot)) {
+        if (window_is_gap(planes, slot)) {
             page_paragraph(&listing->page, GAP);
             continue;
         }
-        size_t plane = index_at(planes, slot);
+        size_t plane = window_index(planes, slot);
         g_autofree char *caption = g_strdup_printf("[%zu]", array->first_index + plane);
         show_matrix(listing, caption, plane * array->shape[1] * array->shape[2], 0);
     }
@@ -165,9 +150,7 @@ json_t *display_array(const Array *array) {
     json_t *shape = json_array();
     for (int axis = 0; axis < array->rank; axis++)
         json_array_append_new(shape, json_integer((json_int_t)array->shape[axis]));
-    json_t *bundle = page_finish(&listing.page);
-    bundle_set_data(bundle,
-                    json_pack("{ss so so so so}", "kind", "buffer", "name", json_text(array->name), "type",
-                              json_text(array->type_name), "shape", shape, "values", listing.values));
-    return bundle;
+    return page_finish_with(
+        &listing.page, json_pack("{ss so so so so}", "kind", "buffer", "name", json_text(array->name), "type",
+                                 json_text(array->type_name), "shape", shape, "values", listing.values));
 }

@@ -15,6 +15,12 @@ json_t *page_finish(Page *page) {
     return bundle;
 }
 
+json_t *page_finish_with(Page *page, json_t *data) {
+    json_t *bundle = page_finish(page);
+    bundle_set_data(bundle, data);
+    return bundle;
+}
+
 G_GNUC_PRINTF(3, 0) static void add_line(Page *page, const char *style, const char *format, va_list values) {
     g_autofree char *line = g_strdup_vprintf(format, values);
     g_string_append_printf(page->text, "%s\n", line);

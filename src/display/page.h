@@ -14,6 +14,8 @@ typedef struct {
 Page page_begin(void);
 // Releases the page.
 json_t *page_finish(Page *page);
+// The same, and takes `data`: see bundle_set_data.
+json_t *page_finish_with(Page *page, json_t *data);
 
 // Each adds a line of text, which is escaped.
 void page_heading(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -13,6 +13,7 @@
 #define COLOUR_RED "#d9540f"
 #define COLOUR_SKY "#56b4e9"
 #define COLOUR_INK "#787d85"
+#define COLOUR_VACANT "rgba(128,128,128,0.25)"
 
 #define TINT_GREY "rgba(128,128,128,0.12)"
 #define TINT_BLUE "rgba(36,134,209,0.13)"
@@ -22,6 +23,11 @@
 
 #define STYLE_RULE "1px solid rgba(128,128,128,0.35)"
 #define STYLE_CODE "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace;font-size:13px"
+
+#define TABLE_OPENING                                                                                        \
+    "<div style=\"overflow-x:auto\"><table style=\"margin:0 0 4px 0;font-size:13px;"                         \
+    "border-collapse:collapse;table-layout:auto\">"
+#define TABLE_CLOSING "</table></div>"
 
 enum { SERIES_COLOURS = 6 };
 

@@ -138,7 +138,7 @@ static void append_text_row(GString *text, const Table *table, const Row *row, c
     g_string_append_c(text, '\n');
 }
 
-static void append_text(GString *text, const Table *table) {
+void table_append_text(GString *text, const Table *table) {
     g_autofree int *widths = g_new0(int, table->column_count);
     for (size_t i = 0; i < table->rows->len; i++) {
         for (size_t column = 0; column < table->column_count; column++) {
@@ -179,13 +179,11 @@ static void append_html_row(GString *html, const Table *table, const Row *row) {
 void page_table(Page *page, const Table *table) {
     if (table->caption)
         page_heading(page, "%s", table->caption);
-    append_text(page->text, table);
-    g_string_append(page->html,
-                    "<div style=\"overflow-x:auto\"><table style=\"margin:0 0 4px 0;font-size:13px;"
-                    "border-collapse:collapse;table-layout:auto\">");
+    table_append_text(page->text, table);
+    g_string_append(page->html, TABLE_OPENING);
     for (size_t i = 0; i < table->rows->len; i++)
         append_html_row(page->html, table, &g_array_index(table->rows, Row, i));
-    g_string_append(page->html, "</table></div>");
+    g_string_append(page->html, TABLE_CLOSING);
     if (table->footer)
         page_paragraph(page, "%s", table->footer);
 }

@@ -27,3 +27,5 @@ void table_set_footer(Table *table, const char *footer);
 
 json_t *table_bundle(const Table *table);
 void page_table(Page *page, const Table *table);
+// The rows alone, as plain text.
+void table_append_text(GString *text, const Table *table);

@@ -1,0 +1,230 @@
+#include "display/image.h"
+
+#include "display/array.h"
+#include "display/colour_scale.h"
+#include "display/series.h"
+
+enum {
+    MAX_SIDE = 1024,
+    FRAME_SIDE = 512,
+    SMALL_FRAME_SIDE = 384,
+    NARROWEST_FRAME = 72,
+    LABELLED_SIDE = 16,
+    LABELLED_CELL = 40,
+    DIM_BYTES = 32, // bytes that all lie below this would look black: they are labels or counts
+    ODD_INDEX = PALETTE_SIZE - 1,
+    TEXT_WIDTH = 64,
+    TEXT_HEIGHT = 20,
+};
+
+static const Rgb odd_colour = {217, 84, 15}; // COLOUR_RED
+
+// The pixels to draw, as numbers: the array's own, or the means of its tiles.
+typedef struct {
+    PixelLayout layout;
+    NumberType type;
+    const void *data;
+    double *means; // owned; NULL if nothing was reduced
+} Raster;
+
+static Series channel_of(const Raster *raster, int channel) {
+    return (Series){.type = raster->type,
+                    .data = (const char *)raster->data + channel * number_bytes(raster->type),
+                    .count = raster->layout.width * raster->layout.height,
+                    .stride = raster->layout.stride};
+}
+
+// A NaN spoils the mean of its tile, so it stays in sight.
+static Raster reduced(const Raster *source, size_t max_width, size_t max_height) {
+    PixelLayout from = source->layout;
+    if (from.width <= max_width && from.height <= max_height)
+        return (Raster){from, source->type, source->data};
+    size_t across = (from.width + max_width - 1) / max_width,
+           down = (from.height + max_height - 1) / max_height;
+    PixelLayout to = {(from.width + across - 1) / across, (from.height + down - 1) / down, from.channels,
+                      from.channels};
+    double *means = g_new0(double, to.width *to.height *to.channels);
+    for (int channel = 0; channel < from.channels; channel++) {
+        Series series = channel_of(source, channel);
+        for (size_t row = 0; row < from.height; row++) {
+            size_t rows = MIN(down, from.height - row / down * down);
+            double *mean = means + row / down * to.width * to.stride + channel;
+            for (size_t start = 0; start < from.width; start += across, mean += to.stride) {
+                size_t end = MIN(start + across, from.width);
+                double share = 1 / (double)(rows * (end - start)), sum = 0;
+                for (size_t column = start; column < end; column++)
+                    sum += share * series_at(&series, row * from.width + column);
+                *mean += sum;
+            }
+        }
+    }
+    return (Raster){to, NUMBER_F64, means, means};
+}
+
+// How numbers become colours.
+typedef struct {
+    int channels; // those drawn
+    ColourScale scale;
+    Range range;
+} Shading;
+
+static Shading shade_one_channel(const Array *array, ImageLook look, Range values) {
+    bool bytes = array->type == NUMBER_U8;
+    bool grey = look == IMAGE_GREY || (look == IMAGE_AUTO && bytes);
+    bool photograph = grey && bytes && (values.high >= DIM_BYTES || values.high == 0);
+    return (Shading){1, grey ? COLOURS_GREY : COLOURS_HEAT,
+                     photograph ? (Range){0, 255} : range_widened(values)};
+}
+
+static Shading shade_colour(const Array *array, int channels, const Summary *summaries) {
+    double brightest = fmax(summaries[0].range.high, fmax(summaries[1].range.high, summaries[2].range.high));
+    double full = pixel_full_scale(array->type);
+    full = full == 1 && brightest >= DIM_BYTES ? 255 : full;
+    // An alpha of 0 everywhere was never meant as one.
+    bool has_alpha = channels == 4 && summaries[3].range.high > 0 && summaries[3].range.low < full;
+    return (Shading){has_alpha ? 4 : 3, .range = {0, full}};
+}
+
+static Shading choose_shading(const Array *array, int channels, const Summary *summaries,
+                              ImageOptions options) {
+    Shading shading = channels == 1 ? shade_one_channel(array, options.look, summaries[0].range)
+                                    : shade_colour(array, channels, summaries);
+    if (options.range.low < options.range.high)
+        shading.range = range_widened(options.range);
+    return shading;
+}
+
+static void fill_channel(uint8_t *bytes, const Series *series, const Shading *shading) {
+    bool indexed = shading->channels == 1;
+    double low = shading->range.low / 2,
+           gain = (indexed ? ODD_INDEX - 1 : 255) / (shading->range.high / 2 - low);
+    for (size_t i = 0; i < series->count; i++) {
+        double value = series_at(series, i);
+        uint8_t byte = pixel_byte((value / 2 - low) * gain);
+        bytes[i * shading->channels] = !indexed          ? byte
+                                       : isfinite(value) ? MIN(byte, ODD_INDEX - 1)
+                                                         : ODD_INDEX;
+    }
+}
+
+// As PNG, in base 64.
+static char *encode(const Raster *raster, const Shading *shading) {
+    g_autofree uint8_t *bytes = g_malloc_n(raster->layout.width * raster->layout.height, shading->channels);
+    for (int channel = 0; channel < shading->channels; channel++) {
+        Series series = channel_of(raster, channel);
+        fill_channel(bytes + channel, &series, shading);
+    }
+    Rgb palette[PALETTE_SIZE] = {[ODD_INDEX] = odd_colour};
+    for (int i = 0; i < ODD_INDEX; i++)
+        palette[i] = colour_at(shading->scale, i / (ODD_INDEX - 1.0));
+    Pixels pixels = {raster->layout.width, raster->layout.height, shading->channels, bytes,
+                     shading->channels == 1 ? palette : NULL};
+    g_autoptr(GByteArray) png = pixels_to_png(&pixels, true);
+    return g_base64_encode(png->data, png->len);
+}
+
+static bool is_labelled(PixelLayout layout) {
+    return layout.channels == 1 && MAX(layout.width, layout.height) <= LABELLED_SIDE;
+}
+
+// Pixels are square, and a whole number of the screen's, unless that would leave a sliver.
+static Box frame_for(PixelLayout layout) {
+    double side = (double)MAX(layout.width, layout.height);
+    double zoom = side > FRAME_SIDE     ? FRAME_SIDE / side
+                  : is_labelled(layout) ? fmax(LABELLED_CELL, floor(200 / side))
+                  : side <= 128         ? floor(SMALL_FRAME_SIDE / side)
+                                        : floor(FRAME_SIDE / side);
+    return (Box){.width = fmax(round(zoom * (double)layout.width), NARROWEST_FRAME),
+                 .height = fmax(round(zoom * (double)layout.height), NARROWEST_FRAME)};
+}
+
+static void label_cells(Chart *chart, const Raster *raster, const Shading *shading, size_t first_row) {
+    Series series = channel_of(raster, 0);
+    for (size_t i = 0; i < series.count; i++) {
+        double value = series_at(&series, i);
+        size_t row = first_row + i / raster->layout.width, column = i % raster->layout.width;
+        bool light = isfinite(value) && range_fraction(shading->range, value) > 0.52;
+        int digits = fabs(value) >= 1e5 || fabs(value) < 1e-3 ? 1
+                     : fabs(value) >= 1000                    ? 5
+                     : fabs(value) < 1                        ? 2
+                                                              : 3;
+        svg_text(chart->svg, chart_point(chart, (double)column, (double)row),
+                 light ? CENTRED SMALL FILL("#000") : CENTRED SMALL FILL("#fff"),
+                 isnan(value) ? "NaN" : "%.*g", digits, value);
+    }
+}
+
+static void page_raster(Page *page, const Array *array, PixelLayout layout, const Raster *raster,
+                        const Shading *shading, const char *png, bool has_oddities) {
+    Chart chart = {axis_of_indices("column", 0, layout.width),
+                   axis_of_indices("row", array->first_index, layout.height), .frame = frame_for(layout),
+                   .right_room = shading->channels == 1 ? COLOUR_BAR_ROOM : 0, .no_grid = true};
+    chart.y.reversed = true;
+    if (has_oddities && shading->channels == 1)
+        legend_add(&chart.legend, (LegendEntry){"NaN or infinite", SWATCH_BOX, FILL(COLOUR_RED)});
+    chart_begin(&chart);
+    svg_png(chart.svg, chart.frame, png,
+            (double)MAX(raster->layout.width, raster->layout.height) > FRAME_SIDE);
+    if (is_labelled(layout))
+        label_cells(&chart, raster, shading, array->first_index);
+    Axis values = {"value", shading->range, number_is_floating(array->type) ? SCALE_LINEAR : SCALE_WHOLE};
+    if (shading->channels == 1)
+        draw_colour_bar(chart.svg, shading->scale, &values, chart.frame);
+    page_chart(page, &chart, shading->channels == 1 ? "A map of a matrix's values" : "A picture in colour");
+}
+
+// Green stands for the lightness of a colour.
+static void append_text_picture(GString *text, const Raster *raster, const Shading *shading) {
+    static const char shades[] = " .:-=+*#%@";
+    Raster small = reduced(raster, TEXT_WIDTH, TEXT_HEIGHT);
+    Series series = channel_of(&small, shading->channels == 1 ? 0 : 1);
+    Axis axis = {.range = shading->range};
+    for (size_t i = 0; i < series.count; i++) {
+        double value = series_at(&series, i);
+        g_string_append(text, i % small.layout.width == 0 ? "|" : "");
+        g_string_append_c(text, isfinite(value) ? shades[lround(axis_fraction(&axis, value) * 9)] : '?');
+        g_string_append(text, (i + 1) % small.layout.width == 0 ? "|\n" : "");
+    }
+    g_free(small.means);
+}
+
+json_t *display_image(const Array *array, ImageOptions options, GError **error) {
+    static const char *const channel_names[] = {"red", "green", "blue", "alpha"};
+    Raster source = {.type = array->type, .data = array->data};
+    if (!pixel_layout(array, &source.layout, error))
+        return NULL;
+    Page page = page_begin();
+    g_autofree char *title = array_title(array);
+    page_heading(&page, "%s", title);
+    if (array_length(array) == 0) {
+        page_paragraph(&page, "It has no elements.");
+        return page_finish(&page);
+    }
+    int channels = source.layout.channels;
+    Summary summaries[4] = {0};
+    for (int channel = 0; channel < channels; channel++) {
+        Series series = channel_of(&source, channel);
+        summaries[channel] = series_summary(&series);
+    }
+    Shading shading = choose_shading(array, channels, summaries, options);
+    Raster raster = reduced(&source, MAX_SIDE, MAX_SIDE);
+    g_autofree char *png = encode(&raster, &shading);
+    page_raster(&page, array, source.layout, &raster, &shading, png,
+                summaries[0].nans + summaries[0].infinities > 0);
+    append_text_picture(page.text, &raster, &shading);
+    json_t *rows = json_array();
+    for (int channel = 0; channel < shading.channels; channel++) {
+        const char *name = channels == 1 ? array->name : channel_names[channel];
+        page_summary(&page, name, &summaries[channel]);
+        json_array_append_new(rows, summary_json(name, &summaries[channel]));
+    }
+    if (raster.means)
+        page_paragraph(&page, "Reduced to %zu rows of %zu: each pixel is the mean of several elements.",
+                       raster.layout.height, raster.layout.width);
+    g_free(raster.means);
+    json_t *bundle = page_finish_with(&page, json_pack("{ss sI sI so}", "kind", "image", "height",
+                                                       (json_int_t)source.layout.height, "width",
+                                                       (json_int_t)source.layout.width, "rows", rows));
+    json_object_set_new(bundle, "image/png", json_string_nocheck(png));
+    return bundle;
+}

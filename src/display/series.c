@@ -1,0 +1,90 @@
+#include "display/series.h"
+
+#include "base/error.h"
+#include "display/svg.h"
+#include "display/units.h"
+
+static Series lane_of(const Array *array, int lane) {
+    size_t size = number_bytes(array->type), length = array_length(array);
+    Series series = {.type = array->type,
+                     .data = length > 0 ? (const char *)array->data + lane * size : NULL,
+                     .count = length,
+                     .stride = array->element_bytes / size,
+                     .first_index = array->first_index};
+    for (int axis = 1; axis < array->rank; axis++)
+        series.first_index *= array->shape[axis];
+    g_autofree char *name = svg_fit_text(array->name, 300);
+    g_snprintf(series.name, sizeof series.name, array->lanes > 1 ? "%s.%c" : "%s", name, "xyzw"[lane % 4]);
+    return series;
+}
+
+bool series_list_init(SeriesList *list, const Array *arrays, size_t count, GError **error) {
+    list->count = 0;
+    for (const Array *array = arrays; array < arrays + count; array++) {
+        if (array->type == NUMBER_OPAQUE)
+            return fail(error, ERROR_USAGE,
+                        "`%s` holds structs, and only numbers can be drawn. Copy one field out first, as in "
+                        "`%%buffer v float[n] = %s[i].field`.",
+                        array->name, array->name);
+        if (list->count + array->lanes > SERIES_LIMIT)
+            return fail(error, ERROR_USAGE, "One picture holds at most %d series.", SERIES_LIMIT);
+        for (int lane = 0; lane < array->lanes; lane++)
+            list->items[list->count++] = lane_of(array, lane);
+    }
+    return true;
+}
+
+Summary series_summary(const Series *series) {
+    Summary summary = {RANGE_EMPTY};
+    double share = 1 / (double)MAX(series->count, 1); // a plain sum could overflow
+    for (size_t i = 0; i < series->count; i++) {
+        double value = series_at(series, i);
+        if (isfinite(value)) {
+            range_include(&summary.range, value);
+            summary.mean += value * share;
+        } else if (isnan(value)) {
+            summary.nans++;
+        } else {
+            summary.infinities++;
+        }
+    }
+    summary.finite = series->count - summary.nans - summary.infinities;
+    summary.mean = summary.finite > 0 ? summary.mean / (share * (double)summary.finite) : NAN;
+    return summary;
+}
+
+static void append_count(GString *text, size_t count, const char *what) {
+    g_autofree char *figure = format_count(count);
+    if (count > 0)
+        g_string_append_printf(text, "%s%s %s", text->len > 0 ? "; " : "", figure, what);
+}
+
+void page_summary(Page *page, const char *name, const Summary *summary) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_count(text, summary->finite, summary->finite == 1 ? "value" : "values");
+    if (summary->range.low == summary->range.high)
+        g_string_append_printf(text, ", %s%.7g", summary->finite > 1 ? "all " : "", summary->range.low);
+    else if (summary->finite > 0)
+        g_string_append_printf(text, " from %.7g to %.7g, mean %.6g", summary->range.low, summary->range.high,
+                               summary->mean);
+    append_count(text, summary->nans, "NaN");
+    append_count(text, summary->infinities, "infinite");
+    page_paragraph(page, "%s: %s", name, text->len > 0 ? text->str : "no values");
+}
+
+json_t *summary_json(const char *name, const Summary *summary) {
+    bool any = summary->finite > 0;
+    return json_pack("{so sI sI sI so so so}", "name", json_text(name), "finite", (json_int_t)summary->finite,
+                     "nan", (json_int_t)summary->nans, "infinite", (json_int_t)summary->infinities, "min",
+                     any ? json_real(summary->range.low) : json_null(), "max",
+                     any ? json_real(summary->range.high) : json_null(), "mean",
+                     any ? json_figure(summary->mean) : json_null());
+}
+
+void append_sparkline(GString *text, const double *values, size_t count, Range range) {
+    Axis axis = {.range = range_widened(range)};
+    for (size_t i = 0; i < count; i++)
+        g_string_append_unichar(
+            text, isfinite(values[i]) ? U'▁' + (gunichar)lround(7 * axis_fraction(&axis, values[i])) : ' ');
+    g_string_append_c(text, '\n');
+}
