@@ -5,14 +5,21 @@
 
 #include "base/frontend.h"
 
+#include <stdint.h>
+
 typedef struct Compiler Compiler;
 typedef struct Job Job;
 
 // Starts no process, and touches no file.
 Compiler *compiler_new(void);
+// The same, for helpers and preludes that are not in this installation's lib/warpbook.
+Compiler *compiler_new_at(const char *private_dir);
 void compiler_free(Compiler *compiler);
 // Starts NVRTC's process and the host's precompiled header in the background, where they are not ready.
 void compiler_warm_up(Compiler *compiler, int architecture);
+// Builds the host's precompiled headers and waits for them: for set-up, since a short run ends before they
+// do.
+bool compiler_prepare(Compiler *compiler, Frontend *frontend, GError **error);
 // Ends the helper processes; the next job starts them again.
 void compiler_release(Compiler *compiler);
 
@@ -39,12 +46,13 @@ typedef struct {
 } Unit;
 
 typedef struct {
-    char *symbol;     // mangled
+    char *symbol;     // mangled; the other two have no namespaces of ours or of NVRTC's (demangle.h)
     char *name;       // demangled, with no return type and no parameters: "ns::sum<float, 256>"
     char *signature;  // demangled in full
     uint64_t offset;  // UNIT_HOST and UNIT_NVCC: from the object's base
     uint64_t bytes;   // of a variable
     bool is_constant; // a __constant__ variable
+    bool is_managed;  // a __managed__ variable
     unsigned registers, spill_bytes, stack_bytes; // of a kernel, from the assembler's log
 } Symbol;
 
@@ -68,7 +76,7 @@ Product *product_ref(Product *product);
 void product_unref(Product *product);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Product, product_unref)
 
-// Jobs run side by side. Freeing one that has not ended cancels it.
+// Jobs run side by side, and are freed before their compiler. Freeing one that has not ended cancels it.
 Job *compiler_start(Compiler *compiler, const Unit *unit);
 void job_free(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
@@ -82,6 +90,9 @@ Product *job_finish(Job *job, Frontend *frontend, GError **error);
 bool compiler_check_flags(char **flags, GError **error);
 // Whether the flags ask for something that only nvcc can do, such as -rdc=true.
 bool compiler_flags_need_nvcc(char **flags);
+// The first -arch or -gencode target, such as "sm_70", if none of them is `architecture`; else NULL.
+// Such flags are ignored. flags.h has more: the macros and include folders, and which flags take a value.
+char *compiler_flags_other_architecture(char **flags, int architecture);
 
 // The output of the host compiler's -dM -E for warpbook/host.h and `includes` ("<cuda_fp16.h>"), cached.
 // Those that can't be found are left out. The result belongs to the compiler; "" on failure.

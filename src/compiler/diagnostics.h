@@ -15,6 +15,8 @@ typedef struct {
     char *subject; // the name that was undeclared, or undefined at link time (demangled); or NULL
 } Diagnostic;
 
+void diagnostic_free(Diagnostic *diagnostic);
+
 // Returns Diagnostics, in order, with repeats merged.
 GPtrArray *diagnostics_parse(const char *log);
 

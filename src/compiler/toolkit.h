@@ -16,3 +16,7 @@ const Toolkit *toolkit_find(GError **error);
 
 // The path of "nvcc", "nvdisasm", "compute-sanitizer" and the like: the toolkit's, else on PATH, else NULL.
 char *toolkit_program(const char *name);
+
+// The versioned file of a library such as "cublas": the toolkit's, a wheel's beside it, or the system's. Or
+// NULL.
+char *toolkit_library(const Toolkit *toolkit, const char *name);

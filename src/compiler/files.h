@@ -1,0 +1,13 @@
+// The files in a job's folder, which becomes an entry of the cache. Diagnostics take names that start with
+// wb_ for ours.
+#pragma once
+
+#define FILE_SOURCE "wb_unit.cu"
+#define FILE_PRELUDE "wb_prelude.h"
+#define FILE_OUTPUT "output" // the cubin, the shared object or the list of macros
+#define FILE_PTX "output.ptx"
+#define FILE_LOG "log"
+#define FILE_OPTIONS "options"           // NVRTC's, each ended by a NUL
+#define FILE_EXPRESSIONS "expressions"   // the same for name expressions
+#define FILE_LOWERED "lowered"           // lines, in pairs: a name expression, then its mangled name
+#define FILE_DEPENDENCIES "dependencies" // in the syntax of make

@@ -1,0 +1,315 @@
+#include "compiler/tools.h"
+
+#include "base/error.h"
+#include "compiler/cache.h"
+#include "compiler/folder.h"
+#include "compiler/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static char *describe_file(const char *path) {
+    g_autofree char *real = realpath(path, NULL);
+    struct stat status = {0};
+    stat(path, &status);
+    return g_strdup_printf("%s %ld %ld", real ? real : path, (long)status.st_size, (long)status.st_mtime);
+}
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the preludes' folders
+static void add_files_under(GPtrArray *words, const char *folder) {
+    g_autoptr(GPtrArray) paths = words_new();
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));)
+        words_take(paths, g_build_filename(folder, name, NULL));
+    g_ptr_array_sort(paths, by_name);
+    for (char **path = words_of(paths); *path; path++) {
+        if (g_file_test(*path, G_FILE_TEST_IS_DIR))
+            add_files_under(words, *path);
+        else
+            cache_key_add_file(words, *path);
+    }
+}
+
+bool tools_find(Tools *tools, GError **error) {
+    if (tools->toolkit)
+        return true;
+    if (!(tools->toolkit = toolkit_find(error)))
+        return false;
+    g_autoptr(GPtrArray) words = words_new();
+    g_autofree char *runtime = g_build_filename(tools->toolkit->include_dir, "cuda_runtime_api.h", NULL);
+    words_add(words, WARPBOOK_VERSION);
+    words_take(words, describe_file(runtime));
+    add_files_under(words, tools->include_dir);
+    tools->version = cache_key(words_of(words));
+    return true;
+}
+
+static const char *host_installer(void) {
+    static const struct {
+        const char *manager, *command;
+    } INSTALLERS[] = {
+        {"dnf", "sudo dnf install gcc-c++"},
+        {"zypper", "sudo zypper install gcc-c++"},
+        {"pacman", "sudo pacman -S gcc"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(INSTALLERS); i++)
+        if (folder_has("/usr/bin", INSTALLERS[i].manager))
+            return INSTALLERS[i].command;
+    return "sudo apt install g++";
+}
+
+static char *find_host_program(char ***command) {
+    const char *chosen = g_getenv("CXX");
+    if (chosen && *chosen)
+        return g_shell_parse_argv(chosen, NULL, command, NULL) ? g_find_program_in_path(**command) : NULL;
+    char *path = g_find_program_in_path("g++");
+    path = path ? path : g_find_program_in_path("clang++");
+    *command = g_strdupv((char *[]){path, NULL});
+    return path;
+}
+
+bool tools_find_host(Tools *tools, GError **error) {
+    if (tools->host)
+        return true;
+    g_auto(GStrv) command = NULL;
+    g_autofree char *path = find_host_program(&command);
+    if (!path && g_getenv("CXX") && *g_getenv("CXX"))
+        return fail(error, ERROR_USAGE,
+                    "CXX names the C++ compiler `%s`, which was not found.\nUnset CXX, or install a compiler "
+                    "with `%s`.",
+                    g_getenv("CXX"), host_installer());
+    if (!path)
+        return fail(error, ERROR_USAGE,
+                    "No C++ compiler was found, and host code needs one.\nInstall it with `%s`, then run the "
+                    "cell again.",
+                    host_installer());
+    g_autofree char *gold = g_find_program_in_path("ld.gold");
+    tools->has_gold = gold != NULL;
+    tools->host_file = describe_file(path);
+    tools->host = g_steal_pointer(&command);
+    g_autofree char *line = g_strjoinv(" ", tools->host);
+    tools->host_is_clang = strstr(tools->host_file, "/clang") || strstr(line, "clang++");
+    return true;
+}
+
+void tools_clear(Tools *tools) {
+    g_free(tools->include_dir);
+    g_free(tools->version);
+    g_strfreev(tools->host);
+    g_free(tools->host_file);
+}
+
+static bool contains(const GPtrArray *words, const char *word) {
+    return g_strv_contains((const char *const *)words_of(words), word);
+}
+
+static void add_each(GPtrArray *command, const char *prefix, const GPtrArray *words) {
+    for (char **word = words_of(words); *word; word++)
+        words_printf(command, "%s%s", prefix, *word);
+}
+
+void tools_add_device_options(const Tools *tools, const Unit *unit, const Flags *flags, GPtrArray *options) {
+    g_autofree char *target = flags_target(flags, unit->architecture);
+    words_printf(options, "--gpu-architecture=sm_%s", target);
+    words_add(options, "-default-device", "--device-int128", "--ptxas-options=-v");
+    if (!contains(flags->device, "--std=c++20"))
+        words_add(options, "--std=c++17");
+    if (!contains(flags->device, "--device-debug"))
+        words_add(options, "-lineinfo");
+    words_extend(options, words_of(flags->device));
+    words_extend(options, words_of(flags->macros));
+    add_each(options, "-I", flags->include_dirs);
+    words_printf(options, "-I%s", tools->include_dir);
+    words_printf(options, "-I%s", tools->toolkit->include_dir);
+    words_printf(options, "-I%s/cccl", tools->toolkit->include_dir);
+}
+
+// g++ still uses a precompiled header under other macros, unless the header reads them.
+static bool configures_headers(const char *macro_flag) {
+    const char *name = macro_flag + strlen("-D");
+    return name[0] == '_' || g_str_has_prefix(name, "NDEBUG") || g_str_has_prefix(name, "CUDA") ||
+           g_str_has_prefix(name, "WARPBOOK");
+}
+
+void tools_add_host_command(const Tools *tools, bool optimize, const Flags *flags, GPtrArray *command) {
+    words_extend(command, tools->host);
+    words_add(command, "-std=gnu++17", "-fPIC", "-pipe", "-g1", "-fdiagnostics-color=never");
+    // A unique symbol would bind a redefined function's statics to the old object, and pin it in memory.
+    if (!tools->host_is_clang)
+        words_add(command, "-fno-gnu-unique", "-fmax-errors=20");
+    words_add(command, "-isystem", tools->include_dir);
+    if (strcmp(tools->toolkit->include_dir, "/usr/include") != 0)
+        words_add(command, "-isystem", tools->toolkit->include_dir);
+    words_printf(command, "-isystem%s/cccl", tools->toolkit->include_dir);
+
+    // One spelling for the level, so that -O2 from the user shares our header.
+    const char *level = optimize ? "-O2" : "-O0";
+    for (char **flag = words_of(flags->host); *flag; flag++) {
+        if (g_str_has_prefix(*flag, "-O"))
+            level = *flag;
+        else
+            words_add(command, *flag);
+    }
+    words_add(command, level);
+    for (char **macro = words_of(flags->macros); *macro; macro++)
+        if (configures_headers(*macro))
+            words_add(command, *macro);
+}
+
+void tools_add_host_options(const Tools *tools, const Flags *flags, GPtrArray *command) {
+    for (char **macro = words_of(flags->macros); *macro; macro++)
+        if (!configures_headers(*macro))
+            words_add(command, *macro);
+    add_each(command, "-I", flags->include_dirs);
+}
+
+static void add_library_dir(GPtrArray *command, const char *folder, bool is_nvcc) {
+    words_printf(command, "-L%s", folder);
+    // nvcc hands the linker's options to a shell, unquoted.
+    g_autofree char *quoted = is_nvcc ? g_strdup_printf("\"%s\"", folder) : g_strdup(folder);
+    words_add(command, "-Xlinker", "-rpath", "-Xlinker", quoted);
+}
+
+// By the versioned file, since wheels have no other.
+static bool add_library(const Tools *tools, const char *name, GPtrArray *command, bool is_nvcc) {
+    g_autofree char *path = toolkit_library(tools->toolkit, name);
+    if (!path)
+        return false;
+    g_autofree char *folder = g_path_get_dirname(path);
+    add_library_dir(command, folder, is_nvcc);
+    words_printf(command, "-l:%s", strrchr(path, '/') + 1);
+    return true;
+}
+
+static bool refuse_library(const Tools *tools, const char *name, GError **error) {
+    if (strcmp(name, "cuda") == 0)
+        return fail(error, ERROR_NEEDS_GPU,
+                    "This code calls NVIDIA's driver (libcuda), which is not installed.");
+    bool has_own_series = strcmp(name, "cudnn") == 0 || strcmp(name, "nccl") == 0;
+    g_autofree char *series = g_strdup_printf("-cu%d", tools->toolkit->version / 1000);
+    return fail(error, ERROR_COMPILE,
+                "This code needs the library lib%s, which is not in %s.\nInstall it there, or, where the "
+                "toolkit came from pip, with `pip install nvidia-%s%s`.",
+                name, tools->toolkit->library_dir, name, has_own_series ? series : "");
+}
+
+static bool is_nvidias(const char *library) {
+    return g_str_has_prefix(library, "cu") || g_str_has_prefix(library, "nv") ||
+           g_str_has_prefix(library, "nccl") || g_str_has_prefix(library, "npp");
+}
+
+static bool add_libraries(const Tools *tools, const Unit *unit, const Flags *flags, GPtrArray *command,
+                          GError **error) {
+    bool is_nvcc = unit->kind == UNIT_NVCC;
+    for (char **folder = words_of(flags->library_dirs); *folder; folder++)
+        add_library_dir(command, *folder, is_nvcc);
+    for (char **name = unit->libraries; name && *name; name++)
+        if (!add_library(tools, *name, command, is_nvcc))
+            return refuse_library(tools, *name, error);
+    for (char **name = words_of(flags->libraries); *name; name++) {
+        // The runner has chosen the runtime. Makefiles name the driver whether they call it or not.
+        if (g_str_has_prefix(*name, "cudart") || strcmp(*name, "cudadevrt") == 0)
+            continue;
+        if (!(is_nvidias(*name) && add_library(tools, *name, command, is_nvcc)) && strcmp(*name, "cuda") != 0)
+            words_printf(command, "-l%s", *name);
+    }
+    return true;
+}
+
+bool tools_add_host_linking(const Tools *tools, const Unit *unit, const Flags *flags, GPtrArray *command,
+                            GError **error) {
+    words_add(command, "-shared", "-nodefaultlibs", "-fno-use-linker-plugin",
+              "-Wl,-Bsymbolic,--build-id=none");
+    if (tools->host_is_clang)
+        words_add(command, "-Wno-ignored-optimization-argument");
+    if (tools->has_gold)
+        words_add(command, "-fuse-ld=gold");
+    words_extend(command, words_of(flags->linker));
+    if (!add_libraries(tools, unit, flags, command, error))
+        return false;
+    if (contains(flags->host, "-fopenmp"))
+        words_add(command, tools->host_is_clang ? "-lomp" : "-lgomp");
+    // The runner has the other libraries. Without this one, a call would bind to its oldest version.
+    words_add(command, "-lc", "-lgcc");
+    return true;
+}
+
+static void add_nvcc_macros(const Flags *flags, GPtrArray *command) {
+    for (char **macro = words_of(flags->macros); *macro; macro++) {
+        g_auto(GStrv) parts = g_strsplit(*macro, ",", -1);
+        words_take(command, g_strjoinv("\\,", parts));
+    }
+}
+
+bool tools_add_nvcc_command(const Tools *tools, const Unit *unit, const Flags *flags, GPtrArray *command,
+                            GError **error) {
+    g_autofree char *nvcc = toolkit_program("nvcc");
+    if (!nvcc)
+        return fail(error, ERROR_USAGE,
+                    "This code needs nvcc, which is neither in %s/bin nor on PATH.\nInstall it with `pip "
+                    "install 'warpbook[toolkit]'`, or set CUDA_HOME to a full toolkit.",
+                    tools->toolkit->home);
+    g_autofree char *target = flags_target(flags, unit->architecture);
+    words_add(command, nvcc, "-shared", "-Xcompiler", "-fPIC,-g1", "-Xlinker", "-Bsymbolic", "--no-compress",
+              "--extended-lambda", "--expt-relaxed-constexpr", "-Wno-deprecated-gpu-targets");
+    words_printf(command, "-arch=sm_%s", target);
+    if (!tools->host[1])
+        words_add(command, "-ccbin", tools->host[0]);
+    if (!tools->host_is_clang)
+        words_add(command, "-Xcompiler", "-fno-gnu-unique");
+    if (!contains(flags->nvcc, "-std"))
+        words_add(command, "-std=c++17");
+    if (!contains(flags->nvcc, "-G"))
+        words_add(command, "-lineinfo");
+    if (unit->optimize && !contains(flags->nvcc, "-O"))
+        words_add(command, "-O2");
+    words_extend(command, words_of(flags->nvcc));
+    if (unit->relocatable && !contains(flags->nvcc, "-rdc"))
+        words_add(command, "-rdc=true");
+    add_nvcc_macros(flags, command);
+    if (unit->folder)
+        words_add(command, "-I", unit->folder);
+    add_each(command, "-I", flags->include_dirs);
+    words_add(command, "-isystem", tools->include_dir);
+    words_extend(command, unit->sources);
+    // `-cudart shared`, but for the link that it relies on.
+    words_add(command, "-cudart", "none", "-L", tools->toolkit->library_dir);
+    words_printf(command, "-l:libcudart.so.%d", tools->toolkit->version / 1000);
+    return add_libraries(tools, unit, flags, command, error);
+}
+
+// Reads one name, undoing make's escapes.
+static char *next_dependency(const char **text) {
+    GString *name = g_string_new(NULL);
+    const char *c = *text;
+    for (; *c && !g_ascii_isspace(*c); c++) {
+        if ((c[0] == '\\' && (c[1] == ' ' || c[1] == '#')) || (c[0] == '$' && c[1] == '$'))
+            c++;
+        g_string_append_c(name, *c);
+    }
+    *text = *c ? c + 1 : c;
+    return g_string_free(name, false);
+}
+
+static bool is_under(const char *path, const char *folder) {
+    g_autofree char *real = realpath(folder, NULL);
+    return real && g_str_has_prefix(path, real) && path[strlen(real)] == '/';
+}
+
+void tools_add_dependencies(const Tools *tools, const char *rules, const char *ours, GPtrArray *paths) {
+    while (*rules) {
+        g_autofree char *name = next_dependency(&rules);
+        g_autofree char *real = realpath(name, NULL);
+        if (!real || is_under(real, ours) || is_under(real, tools->toolkit->include_dir) ||
+            is_under(real, tools->include_dir) || strstr(name, "/wb_prelude.h"))
+            continue;
+        g_autofree char *path = g_canonicalize_filename(name, NULL);
+        if (!contains(paths, path))
+            words_add(paths, path);
+    }
+}

@@ -1,0 +1,29 @@
+// Lists of strings that own their words and always end with NULL, so that `pdata` serves as an argv.
+#pragma once
+
+#include <glib.h>
+
+static inline GPtrArray *words_new(void) {
+    GPtrArray *words = g_ptr_array_new_full(1, g_free);
+    words->pdata[0] = NULL;
+    return words;
+}
+
+static inline void words_take(GPtrArray *words, char *word) {
+    g_ptr_array_add(words, word);
+    g_ptr_array_add(words, NULL);
+    g_ptr_array_set_size(words, (int)words->len - 1);
+}
+
+static inline char **words_of(const GPtrArray *words) {
+    return (char **)words->pdata;
+}
+
+// `list` ends with NULL, and may be NULL.
+static inline void words_extend(GPtrArray *words, char **list) {
+    for (; list && *list; list++)
+        words_take(words, g_strdup(*list));
+}
+
+#define words_add(words, ...) words_extend(words, (char **)(const char *[]){__VA_ARGS__, NULL})
+#define words_printf(words, ...) words_take(words, g_strdup_printf(__VA_ARGS__))

@@ -1,0 +1,1 @@
+install_subdir('warpbook', install_dir: private_dir / 'include')
