@@ -46,13 +46,14 @@ typedef struct {
 } Unit;
 
 typedef struct {
-    char *symbol;     // mangled; the other two have no namespaces of ours or of NVRTC's (demangle.h)
-    char *name;       // demangled, with no return type and no parameters: "ns::sum<float, 256>"
-    char *signature;  // demangled in full
-    uint64_t offset;  // UNIT_HOST and UNIT_NVCC: from the object's base
-    uint64_t bytes;   // of a variable
-    bool is_constant; // a __constant__ variable
-    bool is_managed;  // a __managed__ variable
+    char *symbol;             // mangled; the other two have no namespaces of ours or of NVRTC's (demangle.h)
+    char *name;               // demangled, with no return type and no parameters: "ns::sum<float, 256>"
+    char *signature;          // demangled in full
+    uint64_t offset;          // UNIT_HOST and UNIT_NVCC: from the object's base
+    uint64_t function_offset; // UNIT_HOST: the same, of the stub that holds the marker
+    uint64_t bytes;           // of a variable
+    bool is_constant;         // a __constant__ variable
+    bool is_managed;          // a __managed__ variable
     unsigned registers, spill_bytes, stack_bytes; // of a kernel, from the assembler's log
 } Symbol;
 

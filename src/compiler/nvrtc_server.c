@@ -17,9 +17,9 @@ enum { MAX_HEADERS = 4, WATCH_MS = 100, CANCEL_GRACE_MS = 1500 };
 
 #define NVRTC_FUNCTIONS(X)                                                                                   \
     X(Version)                                                                                               \
-    X(CreateProgram) X(DestroyProgram) X(CompileProgram) X(AddNameExpression) X(GetLoweredName)              \
-        X(GetProgramLogSize) X(GetProgramLog) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN)            \
-            X(SetFlowCallback)
+    X(CreateProgram)                                                                                         \
+    X(DestroyProgram) X(CompileProgram) X(AddNameExpression) X(GetLoweredName) X(GetProgramLogSize)          \
+        X(GetProgramLog) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN) X(SetFlowCallback)
 
 #define DECLARE(name) __typeof__(nvrtc##name) *name;
 static struct { NVRTC_FUNCTIONS(DECLARE) } nvrtc;

@@ -121,6 +121,15 @@ static void visit_marker(const Elf64_Sym *entry, const char *name, const char *s
     add_symbol(((Product *)data)->kernels, is_extern_c ? plain : function)->offset = entry->st_value;
 }
 
+static void visit_stub(const Elf64_Sym *entry, const char *name, const char *section, void *data) {
+    const GPtrArray *kernels = ((Product *)data)->kernels;
+    for (guint i = 0; i < kernels->len; i++) {
+        Symbol *kernel = kernels->pdata[i];
+        if (entry->st_shndx != SHN_UNDEF && strcmp(kernel->symbol, name) == 0)
+            kernel->function_offset = entry->st_value;
+    }
+}
+
 // A weak import may stay undefined.
 static void visit_import(const Elf64_Sym *entry, const char *name, const char *section, void *data) {
     if (entry->st_shndx == SHN_UNDEF && ELF64_ST_BIND(entry->st_info) == STB_GLOBAL)
@@ -140,6 +149,7 @@ static bool read_device(Product *product, const char *folder) {
 
 static bool read_shared_object(Product *product) {
     elf_visit_symbols(product->path, SHT_SYMTAB, visit_marker, product);
+    elf_visit_symbols(product->path, SHT_SYMTAB, visit_stub, product);
     return elf_visit_symbols(product->path, SHT_DYNSYM, visit_import, product);
 }
 

@@ -117,6 +117,7 @@ void tools_add_device_options(const Tools *tools, const Unit *unit, const Flags 
     g_autofree char *target = flags_target(flags, unit->architecture);
     words_printf(options, "--gpu-architecture=sm_%s", target);
     words_add(options, "-default-device", "--device-int128", "--ptxas-options=-v");
+    words_add(options, "--diag-suppress=47"); // libcu++ defines the prelude's macros again, in other words
     if (!contains(flags->device, "--std=c++20"))
         words_add(options, "--std=c++17");
     if (!contains(flags->device, "--device-debug"))
@@ -125,6 +126,7 @@ void tools_add_device_options(const Tools *tools, const Unit *unit, const Flags 
     words_extend(options, words_of(flags->macros));
     add_each(options, "-I", flags->include_dirs);
     words_printf(options, "-I%s", tools->include_dir);
+    words_printf(options, "-I%s/warpbook/device/nvrtc", tools->include_dir);
     words_printf(options, "-I%s", tools->toolkit->include_dir);
     words_printf(options, "-I%s/cccl", tools->toolkit->include_dir);
 }
@@ -138,10 +140,9 @@ static bool configures_headers(const char *macro_flag) {
 
 void tools_add_host_command(const Tools *tools, bool optimize, const Flags *flags, GPtrArray *command) {
     words_extend(command, tools->host);
-    words_add(command, "-std=gnu++17", "-fPIC", "-pipe", "-g1", "-fdiagnostics-color=never");
-    // A unique symbol would bind a redefined function's statics to the old object, and pin it in memory.
+    words_add(command, "-std=gnu++17", "-fPIC", "-pipe", "-fvisibility=hidden", "-fdiagnostics-color=never");
     if (!tools->host_is_clang)
-        words_add(command, "-fno-gnu-unique", "-fmax-errors=20");
+        words_add(command, "-fmax-errors=20");
     words_add(command, "-isystem", tools->include_dir);
     if (strcmp(tools->toolkit->include_dir, "/usr/include") != 0)
         words_add(command, "-isystem", tools->toolkit->include_dir);
@@ -223,8 +224,7 @@ static bool add_libraries(const Tools *tools, const Unit *unit, const Flags *fla
 
 bool tools_add_host_linking(const Tools *tools, const Unit *unit, const Flags *flags, GPtrArray *command,
                             GError **error) {
-    words_add(command, "-shared", "-nodefaultlibs", "-fno-use-linker-plugin",
-              "-Wl,-Bsymbolic,--build-id=none");
+    words_add(command, "-shared", "-nodefaultlibs", "-fno-use-linker-plugin", "-Wl,--build-id=none");
     if (tools->host_is_clang)
         words_add(command, "-Wno-ignored-optimization-argument");
     if (tools->has_gold)
@@ -255,13 +255,12 @@ bool tools_add_nvcc_command(const Tools *tools, const Unit *unit, const Flags *f
                     "install 'warpbook[toolkit]'`, or set CUDA_HOME to a full toolkit.",
                     tools->toolkit->home);
     g_autofree char *target = flags_target(flags, unit->architecture);
-    words_add(command, nvcc, "-shared", "-Xcompiler", "-fPIC,-g1", "-Xlinker", "-Bsymbolic", "--no-compress",
-              "--extended-lambda", "--expt-relaxed-constexpr", "-Wno-deprecated-gpu-targets");
+    words_add(command, nvcc, "-shared", "-Xcompiler", "-fPIC", "-Xlinker", "-Bsymbolic-functions",
+              "--no-compress", "--extended-lambda", "--expt-relaxed-constexpr",
+              "-Wno-deprecated-gpu-targets");
     words_printf(command, "-arch=sm_%s", target);
     if (!tools->host[1])
         words_add(command, "-ccbin", tools->host[0]);
-    if (!tools->host_is_clang)
-        words_add(command, "-Xcompiler", "-fno-gnu-unique");
     if (!contains(flags->nvcc, "-std"))
         words_add(command, "-std=c++17");
     if (!contains(flags->nvcc, "-G"))

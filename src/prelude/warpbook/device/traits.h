@@ -63,7 +63,8 @@ struct common_type<_T, _U, _Rest...> : common_type<decltype(true ? declval<_T>()
 template <class... _T> using common_type_t = typename common_type<_T...>::type;
 
 // A base that did not depend on the parameters would put its `value` in every module, as a device variable.
-template <class _T, class _U> struct is_same : bool_constant<__is_same(_T, _U)> {};
+template <class _T, class _U> struct is_same : conditional_t<false, _T, false_type> {};
+template <class _T> struct is_same<_T, _T> : conditional_t<false, _T, true_type> {};
 template <class _T, class _U> constexpr bool is_same_v = is_same<_T, _U>::value;
 template <class _T, class _U> struct is_base_of : bool_constant<__is_base_of(_T, _U)> {};
 template <class _T, class _U> constexpr bool is_base_of_v = is_base_of<_T, _U>::value;
@@ -100,13 +101,15 @@ template <class _T> using make_unsigned_t = typename make_unsigned<_T>::type;
     template <> struct make_signed<signed base> : __wb_type<signed base> {};                                 \
     template <> struct make_signed<unsigned base> : __wb_type<signed base> {};                               \
     template <> struct make_unsigned<signed base> : __wb_type<unsigned base> {};                             \
-    template <> struct make_unsigned<unsigned base> : __wb_type<unsigned base> {};
-__WB_SIGNS(char)
-__WB_SIGNS(short) __WB_SIGNS(int) __WB_SIGNS(long) __WB_SIGNS(long long)
+    template <> struct make_unsigned<unsigned base> : __wb_type<unsigned base> {}
+__WB_SIGNS(char);
+__WB_SIGNS(short);
+__WB_SIGNS(int);
+__WB_SIGNS(long);
+__WB_SIGNS(long long);
 
-    // For other types it stays incomplete, so that nvcc gets the code, with the real header.
-    template <class _T, class = void>
-    struct __wb_limits;
+// For other types it stays incomplete, so that nvcc gets the code, with the real header.
+template <class _T, class = void> struct __wb_limits;
 template <class _T> struct numeric_limits : __wb_limits<remove_cv_t<_T>> {};
 
 #define __WB_LIMIT(name, ...)                                                                                \
