@@ -7,7 +7,7 @@
 
 #define MARGIN 0.04
 
-enum { TICK_SPACING = 48, LABEL_GAP = 14, NAME_WIDTH = 170 };
+enum { TICK_SPACING = 40, LABEL_GAP = 14, NAME_WIDTH = 170 };
 
 Range range_widened(Range range) {
     if (range.low > range.high)
@@ -57,7 +57,7 @@ static double round_step(double least) {
 // With enough digits to tell it from a neighbour `step` away.
 static char *tick_label(double value, double step) {
     double size = fabs(value);
-    if (size >= 10000 && size < 1e10 && step >= 1) {
+    if (size >= 1000 && size < 1e10 && step >= 1) {
         g_autofree char *count = format_count((uint64_t)round(size));
         return g_strconcat(value < 0 ? "-" : "", count, NULL);
     }

@@ -94,26 +94,38 @@ static Shading choose_shading(const Array *array, int channels, const Summary *s
     return shading;
 }
 
-static void fill_channel(uint8_t *bytes, const Series *series, const Shading *shading) {
-    bool indexed = shading->channels == 1;
-    double low = shading->range.low / 2,
-           gain = (indexed ? ODD_INDEX - 1 : 255) / (shading->range.high / 2 - low);
-    for (size_t i = 0; i < series->count; i++) {
-        double value = series_at(series, i);
+static void shade_values(uint8_t *bytes, size_t stride, Series series, const Shading *shading) {
+    int top = shading->channels == 1 ? ODD_INDEX - 1 : UINT8_MAX,
+        odd = shading->channels == 1 ? ODD_INDEX : 0;
+    double low = shading->range.low / 2, gain = top / (shading->range.high / 2 - low);
+    for (size_t i = 0; i < series.count; i++) {
+        double value = series_at(&series, i);
         uint8_t byte = pixel_byte((value / 2 - low) * gain);
-        bytes[i * shading->channels] = !indexed          ? byte
-                                       : isfinite(value) ? MIN(byte, ODD_INDEX - 1)
-                                                         : ODD_INDEX;
+        bytes[i * stride] = isfinite(value) ? MIN(byte, top) : odd;
     }
+}
+
+// Bytes have few enough values to shade each once.
+static void fill_channel(uint8_t *bytes, Series series, const Shading *shading) {
+    size_t stride = shading->channels;
+    if (series.type != NUMBER_U8) {
+        shade_values(bytes, stride, series, shading);
+        return;
+    }
+    uint8_t shades[UINT8_MAX + 1];
+    for (int value = 0; value <= UINT8_MAX; value++)
+        shades[value] = value;
+    shade_values(shades, 1, (Series){.type = NUMBER_U8, .data = shades, .count = sizeof shades, .stride = 1},
+                 shading);
+    for (size_t i = 0; i < series.count; i++)
+        bytes[i * stride] = shades[((const uint8_t *)series.data)[i * series.stride]];
 }
 
 // As PNG, in base 64.
 static char *encode(const Raster *raster, const Shading *shading) {
     g_autofree uint8_t *bytes = g_malloc_n(raster->layout.width * raster->layout.height, shading->channels);
-    for (int channel = 0; channel < shading->channels; channel++) {
-        Series series = channel_of(raster, channel);
-        fill_channel(bytes + channel, &series, shading);
-    }
+    for (int channel = 0; channel < shading->channels; channel++)
+        fill_channel(bytes + channel, channel_of(raster, channel), shading);
     Rgb palette[PALETTE_SIZE] = {[ODD_INDEX] = odd_colour};
     for (int i = 0; i < ODD_INDEX; i++)
         palette[i] = colour_at(shading->scale, i / (ODD_INDEX - 1.0));

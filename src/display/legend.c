@@ -1,6 +1,6 @@
 #include "display/legend.h"
 
-enum { SWATCH_WIDTH = 34, BOX_SIZE = 14, LABEL_GAP = 6, ENTRY_GAP = 10, LABEL_WIDTH = 400 };
+enum { SWATCH_WIDTH = 34, BOX_SIZE = 14, LABEL_GAP = 6, ENTRY_GAP = 16, LABEL_WIDTH = 400 };
 
 void legend_add(Legend *legend, LegendEntry entry) {
     if (legend->count < LEGEND_MAX_ENTRIES)

@@ -53,12 +53,12 @@ static void page_curve(Page *page, const OccupancyView *view, double percent) {
         curve[i] = (Point){WARP * (i + 1), heights[i]};
     }
     Chart chart = {{"threads in a block", {0, WARP * (OCCUPANCY_CURVE_POINTS + 1)}, SCALE_WHOLE, 128},
-                   {"occupancy (%)", {0, 108}, SCALE_WHOLE, 25},
+                   {"occupancy (%)", {0, 118}, SCALE_WHOLE, 25},
                    .frame.height = 240};
     chart_begin(&chart);
     chart_line(&chart, curve, OCCUPANCY_CURVE_POINTS, 0, true);
     g_autofree char *label = g_strdup_printf("%u: %.0f%%", view->block, percent);
-    svg_callout(chart.svg, chart_point(&chart, view->block, percent), chart.frame, label);
+    svg_callout(chart.svg, chart_point(&chart, view->block, percent), chart.frame, -22, label);
     page_chart(page, &chart, "Occupancy for each size of block");
     g_string_append(page->text, "For blocks of 32, 64, ... 1024 threads: ");
     append_sparkline(page->text, heights, OCCUPANCY_CURVE_POINTS, (Range){0, 100});

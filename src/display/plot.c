@@ -51,8 +51,8 @@ static void draw_band(Chart *chart, const Column *columns, size_t count, size_t 
         Point at = chart_point(chart, column->index, i < count ? column->range.high : column->range.low);
         g_string_append_printf(chart->svg, "%c%.1f %.1f", i == 0 ? 'M' : 'L', at.x, at.y);
     }
-    g_string_append_printf(chart->svg, "z' fill='%s' stroke='%s' stroke-linecap='round' opacity='%s'/>",
-                           series_colour(series), series_colour(series), translucent ? ".55" : "1");
+    g_string_append_printf(chart->svg, "z' fill='%s' stroke='%s' stroke-width='2' opacity='%s'/>",
+                           series_colour(series), series_colour(series), translucent ? ".65" : "1");
 }
 
 static void draw_bands(Chart *chart, const Outline *outline, size_t series, bool translucent) {

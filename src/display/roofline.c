@@ -32,7 +32,7 @@ static void draw_roof(Chart *chart, const Roofline *roofline, Point ridge) {
     Point middle = {(start.x + bend.x) / 2, (start.y + bend.y) / 2};
     Paint along = paint_printf(CENTRED " transform='rotate(%.1f %.1f %.1f)'",
                                atan2(bend.y - start.y, bend.x - start.x) * 180 / G_PI, middle.x, middle.y);
-    svg_text(chart->svg, (Point){middle.x, middle.y - 15}, along.text, "memory: %s", bandwidth);
+    svg_text(chart->svg, (Point){middle.x, middle.y - 18}, along.text, "memory: %s", bandwidth);
     svg_text(chart->svg, (Point){end.x - 6, end.y - 14}, FLUSH_RIGHT, "arithmetic: %s", arithmetic);
 }
 
@@ -54,8 +54,8 @@ void page_roofline(Page *page, const Roofline *roofline) {
         Point at = place(&roofline->points[i]);
         if (!is_positive(at))
             continue;
-        across = (Range){fmin(across.low, at.x / 2), fmax(across.high, at.x * 2)};
-        up = (Range){fmin(up.low, at.y / 2), fmax(up.high, at.y * 2)};
+        across = (Range){fmin(across.low, at.x / 3), fmax(across.high, at.x * 2)};
+        up = (Range){fmin(up.low, at.y / 3), fmax(up.high, at.y * 2)};
         if (roofline->count <= NAMED_LIMIT)
             legend_add(&chart.legend, (LegendEntry){roofline->points[i].label, SWATCH_MARKER, .series = i});
         drawn++;
@@ -75,7 +75,7 @@ void page_roofline(Page *page, const Roofline *roofline) {
     Point first = place(roofline->points);
     if (roofline->count == 1) {
         g_autofree char *speed = format_rate(first.y * GIGA, "FLOP");
-        svg_callout(chart.svg, chart_point(&chart, first.x, first.y), chart.frame, speed);
+        svg_callout(chart.svg, chart_point(&chart, first.x, first.y), chart.frame, 22, speed);
     }
     page_chart(page, &chart, "A roofline chart");
     if (roofline->count == 1)

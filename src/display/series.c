@@ -34,7 +34,23 @@ bool series_list_init(SeriesList *list, const Array *arrays, size_t count, GErro
     return true;
 }
 
+// Pictures are mostly bytes, and a slider waits for them.
+static Summary summarise_bytes(const Series *series) {
+    const uint8_t *bytes = series->data;
+    unsigned low = UINT8_MAX, high = 0;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < series->count; i++) {
+        unsigned byte = bytes[i * series->stride];
+        low = MIN(low, byte);
+        high = MAX(high, byte);
+        sum += byte;
+    }
+    return (Summary){{low, high}, (double)sum / (double)series->count, series->count};
+}
+
 Summary series_summary(const Series *series) {
+    if (series->type == NUMBER_U8 && series->count > 0)
+        return summarise_bytes(series);
     Summary summary = {RANGE_EMPTY};
     double share = 1 / (double)MAX(series->count, 1); // a plain sum could overflow
     for (size_t i = 0; i < series->count; i++) {

@@ -17,8 +17,9 @@ typedef struct {
 
 static inline double series_at(const Series *series, size_t index) {
     size_t at = index * series->stride;
-    return series->type == NUMBER_F32 ? ((const float *)series->data)[at]
-                                      : number_at(series->type, series->data, at);
+    return series->type == NUMBER_F32  ? ((const float *)series->data)[at]
+           : series->type == NUMBER_U8 ? ((const uint8_t *)series->data)[at]
+                                       : number_at(series->type, series->data, at);
 }
 
 typedef struct {

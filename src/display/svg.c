@@ -56,12 +56,12 @@ Paint series_stroke(size_t series) {
                         series_colour(series), dashes[series % G_N_ELEMENTS(dashes)]);
 }
 
-void svg_callout(GString *svg, Point at, Box within, const char *text) {
+void svg_callout(GString *svg, Point at, Box within, double drop, const char *text) {
     g_string_append_printf(svg, "<circle cx='%.1f' cy='%.1f' r='9' stroke-width='2.5'%s/>", at.x, at.y,
                            FILL("none") STROKE(COLOUR_RED));
     double half = svg_text_width(text) / 2;
     Point label = {CLAMP(at.x, within.x + half, within.x + within.width - half),
-                   at.y + 34 < within.y + within.height ? at.y + 22 : at.y - 22};
+                   at.y + drop + 8 < within.y + within.height ? at.y + drop : at.y - drop};
     svg_text(svg, label, CENTRED BOLD FILL(COLOUR_RED), "%s", text);
 }
 

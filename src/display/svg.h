@@ -43,8 +43,8 @@ void svg_text(GString *svg, Point at, const char *paint, const char *format, ...
 // Each series has a shape as well as a colour.
 void svg_marker(GString *svg, Point at, size_t series);
 Paint series_stroke(size_t series);
-// Rings the point that the reader should look at, and names it, on the side where `within` has room.
-void svg_callout(GString *svg, Point at, Box within, const char *text);
+// Rings the point that the reader should look at, and names it `drop` pixels lower, inside `within`.
+void svg_callout(GString *svg, Point at, Box within, double drop, const char *text);
 void svg_png(GString *svg, Box box, const char *base64, bool smooth);
 
 // An upper estimate, at the usual size, since we can't measure the reader's font.

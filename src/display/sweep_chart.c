@@ -143,7 +143,7 @@ static void page_lines(Page *page, const Sweep *sweep, int parameter) {
         if (point->best)
             svg_callout(chart.svg,
                         chart_point(&chart, numeric_value(point->values[parameter]), point->figure),
-                        chart.frame, "best");
+                        chart.frame, 22, "best");
     page_chart(page, &chart, "A chart of the sweep");
     if (shown < names->len)
         page_paragraph(page, "The chart has the first %u of %u lines.", shown, names->len);

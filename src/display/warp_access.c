@@ -68,6 +68,17 @@ static Box stretch_box(const Chart *chart, const Pieces *lines, uint64_t address
     return chart_box(chart, (Point){start, row - 0.42}, (Point){start + bytes, row + 0.42});
 }
 
+// Hatches each stretch of a sector that lies between the pieces used.
+static void draw_waste(Chart *chart, const Pieces *lines, uint64_t sector, const Pieces *used,
+                       unsigned bytes) {
+    for (unsigned start = 0, end; start < SECTOR; start = end + bytes) {
+        for (end = start; end < SECTOR && find_piece(used, sector + end) == used->count;)
+            end += bytes;
+        if (end > start)
+            svg_box(chart->svg, stretch_box(chart, lines, sector + start, end - start), HATCHED);
+    }
+}
+
 // A character for each word: used, fetched in vain, or left alone.
 static void append_text_lines(GString *text, const WarpAccess *access, const Pieces *lines, char **names) {
     Pieces words = pieces_of(access, WORD), sectors = pieces_of(access, SECTOR);
@@ -106,8 +117,8 @@ void page_sector_picture(Page *page, const WarpAccess *access) {
     chart.y.reversed = true;
     chart_begin(&chart);
     size_t used_bytes = used.count * access->bytes, moved_bytes = sectors.count * SECTOR;
-    for (size_t i = 0; i < sectors.count && used_bytes < moved_bytes; i++)
-        svg_box(chart.svg, stretch_box(&chart, &lines, sectors.items[i].address, SECTOR), HATCHED);
+    for (const Piece *sector = sectors.items; sector < sectors.items + sectors.count; sector++)
+        draw_waste(&chart, &lines, sector->address, &used, access->bytes);
     for (const Piece *piece = used.items; piece < used.items + used.count; piece++)
         draw_piece(chart.svg, stretch_box(&chart, &lines, piece->address, access->bytes), piece, USED,
                    LANE_LABEL);
@@ -131,7 +142,7 @@ void page_bank_picture(Page *page, const WarpAccess *access) {
     Chart chart = {axis_of_indices("bank", 0, BANKS),
                    axis_of_indices("turn", 1, tallest),
                    {tallest > least ? 2 : 1,
-                    {{"a word, and the lane that wants it", SWATCH_BOX, USED},
+                    {{"a word, and its lane (+: several)", SWATCH_BOX, USED},
                      {"conflict: it waits for its bank", SWATCH_BOX, FILL(COLOUR_ORANGE)}}},
                    .frame = {.width = 640, .height = fmax(row_pitch(tallest) * (double)tallest, 44)},
                    .no_grid = true};

@@ -160,7 +160,7 @@ static void test_plot(void) {
     show(display_plot((Array[]){floats("wave", wave, LENGTH, 0), floats("spiked", spiked, LENGTH, 0)}, 2,
                       NULL));
     g_assert_cmpuint(shown.svg->len, <, 40000);
-    assert_has(shown.svg->str, ">1000<");
+    assert_has(shown.svg->str, ">1,000<");
     assert_has(shown.text, "1 NaN; 1 infinite");
     Array pairs = {"p", "float2", NUMBER_F32, 2, 8, 1, {3}, 10, (float[]){1, 9, 2, 7, 4, 3}};
     show(display_plot(&pairs, 1, NULL));
