@@ -33,17 +33,22 @@ static char *first_match(const char *folder, const char *pattern) {
     return g_strdup(words_of(paths)[0]);
 }
 
+// `prefix` is a Python environment, or lies inside its packages.
+static void add_wheel_matches(GPtrArray *paths, const char *prefix, const char *relative) {
+    g_autofree char *pattern =
+        g_strdup_printf("{lib/python3*/site-packages,lib/python3*/dist-packages,..,../..}/nvidia/cu%d/%s",
+                        MAJOR_VERSION, relative);
+    add_matches(paths, prefix, pattern);
+}
+
 static GPtrArray *candidate_homes(void) {
     GPtrArray *homes = words_new();
     const char *chosen = g_getenv("CUDA_HOME");
     if (chosen && *chosen)
         words_take(homes, g_canonicalize_filename(chosen, NULL));
 
-    // Our prefix is a Python environment, or lies inside its packages.
     g_autofree char *prefix = installed_path(".");
-    g_autofree char *wheels = g_strdup_printf(
-        "{lib/python3*/site-packages,lib/python3*/dist-packages,..,../..}/nvidia/cu%d", MAJOR_VERSION);
-    add_matches(homes, prefix, wheels);
+    add_wheel_matches(homes, prefix, ".");
 
     g_autofree char *nvcc = g_find_program_in_path("nvcc");
     g_autofree char *real = nvcc ? realpath(nvcc, NULL) : NULL;
@@ -100,12 +105,25 @@ const Toolkit *toolkit_find(GError **error) {
     return NULL;
 }
 
+// A wheel can add a program that a system's toolkit lacks: beside us, or where the pip on PATH installs.
+static char *wheel_program(const char *name) {
+    g_autoptr(GPtrArray) paths = words_new();
+    g_autofree char *relative = g_build_filename("bin", name, NULL);
+    g_autofree char *prefix = installed_path("."), *pip = g_find_program_in_path("pip");
+    g_autofree char *environment = pip ? g_canonicalize_filename("../..", pip) : NULL;
+    add_wheel_matches(paths, prefix, relative);
+    if (environment)
+        add_wheel_matches(paths, environment, relative);
+    return g_strdup(words_of(paths)[0]);
+}
+
 char *toolkit_program(const char *name) {
     const Toolkit *toolkit = toolkit_find(NULL);
     g_autofree char *path = toolkit ? g_build_filename(toolkit->home, "bin", name, NULL) : NULL;
     if (path && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
         return g_steal_pointer(&path);
-    return g_find_program_in_path(name);
+    char *on_path = g_find_program_in_path(name);
+    return on_path ? on_path : wheel_program(name);
 }
 
 char *toolkit_library(const Toolkit *toolkit, const char *name) {

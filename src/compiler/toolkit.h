@@ -14,7 +14,8 @@ typedef struct {
 // Found once. The error says how to install one.
 const Toolkit *toolkit_find(GError **error);
 
-// The path of "nvcc", "nvdisasm", "compute-sanitizer" and the like: the toolkit's, else on PATH, else NULL.
+// The path of "nvcc", "nvdisasm", "compute-sanitizer" and the like: the toolkit's, else on PATH, else a
+// wheel's, else NULL.
 char *toolkit_program(const char *name);
 
 // The versioned file of a library such as "cublas": the toolkit's, a wheel's beside it, or the system's. Or

@@ -1,4 +1,5 @@
 formats_dependencies = [base, dependency('libpng')]
-formats_lib = static_library('formats', files('array_file.c', 'npy.c', 'pixels.c', 'png_file.c', 'storage.c'),
+formats_lib = static_library('formats',
+                             files('array_file.c', 'listing.c', 'npy.c', 'pixels.c', 'png_file.c', 'storage.c'),
                              dependencies: formats_dependencies)
 formats = declare_dependency(link_with: formats_lib, dependencies: formats_dependencies)

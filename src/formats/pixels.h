@@ -21,7 +21,8 @@ double pixel_full_scale(NumberType type);
 
 // Rounds to a byte; values past either end are clipped, and NaN is 0.
 static inline uint8_t pixel_byte(double value) {
-    return value >= 255 ? 255 : value > 0 ? (uint8_t)(value + 0.5) : 0;
+    double raised = value + 0.5; // lround() is a call, and this runs for each pixel
+    return raised >= 255 ? 255 : raised > 0 ? (uint8_t)raised : 0;
 }
 
 typedef struct {
