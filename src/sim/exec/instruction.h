@@ -54,7 +54,9 @@ static inline uint64_t sim_extend(uint64_t value, SimType type) {
                                     : value << spare >> spare;
 }
 
-typedef enum { SIM_GENERIC, SIM_GLOBAL, SIM_SHARED, SIM_LOCAL, SIM_CONST, SIM_PARAM } SimSpace;
+// Once decoded, SIM_PARAM is a kernel's parameters, and SIM_ARGUMENT those of calls and functions.
+typedef enum { SIM_GENERIC, SIM_GLOBAL, SIM_SHARED, SIM_LOCAL, SIM_CONST, SIM_PARAM, SIM_ARGUMENT } SimSpace;
+typedef enum { SIM_SCOPE_DEVICE, SIM_SCOPE_BLOCK, SIM_SCOPE_SYSTEM } SimScope;
 typedef enum {
     SIM_ROUND_NONE,
     SIM_RN,
@@ -107,6 +109,8 @@ typedef enum {
     SIM_FLOW_RETURN,
     SIM_FLOW_EXIT,
     SIM_FLOW_BARRIER,
+    SIM_FLOW_SLEEP,
+    SIM_FLOW_PAUSE, // lets others run between the load and the store of a plain `*p += 1`
 } SimFlow;
 
 typedef struct {
@@ -118,7 +122,7 @@ typedef struct {
     // A letter for each operand: `d` destination, `s` source, `p` destination predicate, `q` source
     // predicate, `a` [address]. `D` and `S` are {vectors}, of any length (a lone register too) or a given
     // one: `D4`. `?` makes an operand optional. `d|p` is two operands, "d p?", and tex's [t, {x, y}] is "a
-    // S".
+    // S". Where the width matters, `n` is a destination of up to 32 bits, `w` one of 64, and `l` a source of 64.
     const char *shape;
     SimLane lane; // one of these two
     SimRun run;
@@ -146,6 +150,8 @@ struct SimOp {
     uint8_t rounding; // SimRounding
     bool ftz, sat;
     bool strong;                    // volatile, relaxed, acquire, release or acq_rel
+    bool acquires, releases;
+    uint8_t scope;                  // SimScope
     uint8_t choice[SIM_MAX_GROUPS]; // for each group after the opcode: which alternative, from 1; 0 if absent
     uint8_t first[SIM_MAX_GROUPS];  // for each letter of the shape: where it starts in `operands`,
     uint8_t length[SIM_MAX_GROUPS]; // and how many it has there (0 if absent)

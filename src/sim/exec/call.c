@@ -1,0 +1,148 @@
+// Calls and returns. Arguments and results are .param variables in local memory, copied between the two frames.
+#include "sim/exec/machine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool stack_reserve(Stack *stack, size_t size) {
+    if (stack->bytes && size <= stack->size)
+        return true;
+    size = MAX(size, 2 * stack->size);
+    uint8_t *bytes = size <= INT32_MAX ? slots_new(size) : NULL;
+    if (!bytes)
+        return false;
+    if (stack->bytes)
+        memcpy(bytes, stack->bytes, stack->size);
+    free(stack->bytes);
+    *stack = (Stack){bytes, size};
+    return true;
+}
+
+bool warp_reserve(Warp *warp, const Frame *frame) {
+    const Routine *routine = frame->routine;
+    return stack_reserve(&warp->registers, (size_t)frame->registers + routine->register_bytes) &&
+           stack_reserve(&warp->predicates, (size_t)frame->predicates + routine->predicate_bytes) &&
+           stack_reserve(&warp->local, ((size_t)frame->local + routine->local_bytes) * SIM_LANES);
+}
+
+static void copy_local(Warp *warp, SimMask mask, uint32_t to, uint32_t from, uint32_t bytes) {
+    unsigned step = (to | from | bytes) % 4 ? 1 : 4;
+    for (uint32_t at = 0; at < bytes; at += step) {
+        uint8_t *target = warp->local.bytes + local_offset(to + at, 0);
+        const uint8_t *source = warp->local.bytes + local_offset(from + at, 0);
+        SIM_EACH_LANE(lane, mask) {
+            if (step == 4)
+                memcpy(target + lane * LOCAL_CHUNK, source + lane * LOCAL_CHUNK, 4);
+            else
+                target[lane * LOCAL_CHUNK] = source[lane * LOCAL_CHUNK];
+        }
+    }
+}
+
+// Copies a call's arguments in, or its results out.
+static void pass_values(Warp *warp, SimMask mask, const Call *call, const Frame *caller, const Frame *callee, bool results) {
+    const PtxValue *values = results ? call->results : call->arguments;
+    const GPtrArray *formals = results ? callee->routine->source->results : callee->routine->source->parameters;
+    for (guint i = 0; i < MIN(formals->len, results ? call->result_count : call->argument_count); i++) {
+        const PtxVariable *actual = values[i].variable, *formal = formals->pdata[i];
+        uint32_t outer = caller->local + actual->offset, inner = callee->local + formal->offset;
+        copy_local(warp, mask, results ? outer : inner, results ? inner : outer, MIN(actual->bytes, formal->bytes));
+    }
+}
+
+static uint8_t *byte_of(Warp *warp, const PtxVariable *variable, unsigned byte, unsigned lane) {
+    return warp->local.bytes + local_offset(warp->frame.local + variable->offset + byte, lane);
+}
+
+static void call_builtin(Warp *warp, const SimOp *op, SimMask mask, const Call *call) {
+    SIM_EACH_LANE(lane, mask) {
+        uint64_t arguments[MAX_BUILTIN_ARGUMENTS] = {0};
+        for (unsigned i = 0; i < MIN(call->argument_count, MAX_BUILTIN_ARGUMENTS); i++)
+            for (unsigned byte = 0; byte < MIN(call->arguments[i].variable->bytes, 8); byte++)
+                arguments[i] |= (uint64_t)*byte_of(warp, call->arguments[i].variable, byte, lane) << 8 * byte;
+        uint64_t result = call->builtin(warp, op, lane, arguments);
+        for (unsigned byte = 0; call->result_count && byte < MIN(call->results->variable->bytes, 8); byte++)
+            *byte_of(warp, call->results->variable, byte, lane) = result >> 8 * byte;
+    }
+    // A failed assert() stops the launch, but only once each lane has had its say.
+    if (atomic_load(&run_of(warp)->stopped))
+        longjmp(warp->block->worker->on_fault, 1);
+    warp_park(warp, op + 1, mask, GROUP_READY);
+}
+
+static uint32_t stack_cost(const Routine *routine) {
+    return routine->source->local_bytes + CALL_STACK_BYTES;
+}
+
+static SimOperand frame_slot(unsigned slot, uint8_t bits) {
+    return (SimOperand){slot * SIM_SLOT_BYTES, SIM_BANK_FRAME, bits};
+}
+
+static void enter(Warp *warp, const SimOp *op, SimMask mask, const Call *call, const Routine *callee) {
+    const Run *run = run_of(warp);
+    const SimOp *ops = (const SimOp *)run->kernel->ops->data;
+    Frame outer = warp->frame;
+    Frame inner = {callee, outer.registers + outer.routine->register_bytes, outer.predicates + outer.routine->predicate_bytes,
+                   outer.local + outer.routine->local_bytes, outer.stack_bytes + stack_cost(callee)};
+    if (inner.stack_bytes > run->launch->stack_bytes + run->kernel->static_stack_bytes)
+        sim_fault(&warp->visible, op, __builtin_ctz(mask), SIM_STACK_OVERFLOW,
+                  "ran out of its %zu bytes of stack. Does the recursion end? If so, raise the limit with "
+                  "cudaDeviceSetLimit(cudaLimitStackSize, bytes).",
+                  run->launch->stack_bytes);
+    if (!warp_reserve(warp, &inner))
+        sim_fault(&warp->visible, op, __builtin_ctz(mask), SIM_OUT_OF_MEMORY, "needs more stack than the simulator can hold.");
+    pass_values(warp, mask, call, &outer, &inner, false);
+    warp_enter(warp, &inner);
+    SIM_EACH_LANE(lane, mask) {
+        sim_set(&warp->visible, frame_slot(FRAME_CALL_SITE, 32), lane, op - ops);
+        sim_set(&warp->visible, frame_slot(FRAME_LOCAL_BASE, 64), lane, inner.local);
+    }
+    warp_park(warp, ops + callee->entry, mask, GROUP_READY);
+    warp_enter(warp, &outer);
+}
+
+static SimMask lanes_alike(const Warp *warp, SimOperand operand, SimMask mask, uint64_t *value) {
+    SimMask alike = 0;
+    *value = sim_get(&warp->visible, operand, __builtin_ctz(mask));
+    SIM_EACH_LANE(lane, mask)
+        alike |= (SimMask)(sim_get(&warp->visible, operand, lane) == *value) << lane;
+    return alike;
+}
+
+void lanes_call(Warp *warp, const SimOp *op, SimMask mask) {
+    const SimKernel *kernel = run_of(warp)->kernel;
+    const Call *call = &g_array_index(kernel->calls, Call, op->target);
+    if (call->builtin) {
+        call_builtin(warp, op, mask, call);
+        return;
+    }
+    for (SimMask alike; mask; mask &= ~alike) {
+        uint64_t address = 0;
+        alike = call->callee ? mask : lanes_alike(warp, op->operands[0], mask, &address);
+        const Routine *callee = call->callee ? call->callee : g_hash_table_lookup(kernel->by_address, GSIZE_TO_POINTER(address));
+        if (!callee)
+            sim_fault(&warp->visible, op, __builtin_ctz(alike), SIM_INVALID_PC,
+                      "called through the pointer 0x%" G_GINT64_MODIFIER "x, which is no device function. A function "
+                      "pointer, or an object with virtual functions, must be made on the device.",
+                      address);
+        enter(warp, op, alike, call, callee);
+    }
+}
+
+void lanes_return(Warp *warp, const SimOp *op, SimMask mask) {
+    const SimKernel *kernel = run_of(warp)->kernel;
+    Frame inner = warp->frame;
+    for (SimMask alike; mask; mask &= ~alike) {
+        uint64_t index;
+        alike = lanes_alike(warp, frame_slot(FRAME_CALL_SITE, 32), mask, &index);
+        const SimOp *site = &g_array_index(kernel->ops, SimOp, index);
+        const Call *call = &g_array_index(kernel->calls, Call, site->target);
+        const Routine *caller = call->caller;
+        Frame outer = {caller, inner.registers - caller->register_bytes, inner.predicates - caller->predicate_bytes,
+                       inner.local - caller->local_bytes, inner.stack_bytes - stack_cost(inner.routine)};
+        pass_values(warp, alike, call, &outer, &inner, true);
+        warp_enter(warp, &outer);
+        warp_park(warp, site + 1, alike, GROUP_READY);
+        warp_enter(warp, &inner);
+    }
+}

@@ -1,0 +1,149 @@
+// What the lanes of a warp compute together. meet.c has gathered them; the last operand is the member mask.
+#include "sim/exec/machine.h"
+#include "sim/exec/rows.h"
+
+#include <string.h>
+
+static SimOperand operand_at(const SimOp *op, unsigned letter) {
+    return op->operands[op->first[letter]];
+}
+
+static const uint32_t *words_at(const SimWarp *warp, const SimOp *op, unsigned letter) {
+    return sim_words(warp, operand_at(op, letter));
+}
+
+static const uint32_t *members_of(const SimWarp *warp, const SimOp *op) {
+    return sim_words(warp, op->operands[op->count - 1]);
+}
+
+static void write_words(SimWarp *warp, const SimOp *op, SimMask mask, const uint32_t *results) {
+    uint32_t *words = sim_words(warp, op->operands[0]);
+    if (mask == SIM_ALL_LANES) {
+        memcpy(words, results, SIM_SLOT_BYTES);
+        return;
+    }
+    SIM_EACH_LANE(lane, mask)
+        words[lane] = results[lane];
+}
+
+enum { UP = 1, DOWN, BUTTERFLY, INDEX };
+
+// PTX ISA, shfl.sync. A source out of range is the lane itself.
+static inline SimMask find_sources(const uint32_t *b, const uint32_t *c, int mode, uint32_t *sources) {
+    SimMask in_range = 0;
+    for (int lane = 0; lane < SIM_LANES; lane++) {
+        int offset = b[lane] & 31, segment = c[lane] >> 8 & 31;
+        int first = lane & segment, last = first | (c[lane] & 31 & ~segment);
+        int source = mode == UP ? lane - offset : mode == DOWN ? lane + offset : mode == BUTTERFLY ? lane ^ offset : first | (offset & ~segment);
+        bool valid = mode == UP ? source >= last : source <= last;
+        sources[lane] = valid ? source : lane;
+        in_range |= (SimMask)valid << lane;
+    }
+    return in_range;
+}
+
+static void report_strays(Warp *warp, const uint32_t *members, SimMask mask, const uint32_t *sources) {
+    SimMask strays = 0;
+    SIM_EACH_LANE(lane, mask)
+        strays |= (~(mask & members[lane]) >> sources[lane] & 1) << lane;
+    if (strays)
+        OBSERVE(warp->block, stray_shuffle, warp->index, warp->collective, strays);
+}
+
+// What an absent lane gives is undefined. Here it is 0, and not a stale register.
+static void shuffle(SimWarp *warp, const SimOp *op, SimMask mask) {
+    uint32_t sources[SIM_LANES], results[SIM_LANES];
+    SimMask in_range = find_sources(words_at(warp, op, 3), words_at(warp, op, 4), op->choice[0], sources);
+    const uint32_t *values = words_at(warp, op, 2);
+    for (unsigned lane = 0; lane < SIM_LANES; lane++)
+        results[lane] = values[sources[lane]] & -(mask >> sources[lane] & 1);
+    if (warp_of(warp)->block->observer->stray_shuffle)
+        report_strays(warp_of(warp), members_of(warp, op), mask, sources);
+    write_words(warp, op, mask, results);
+    if (op->length[1])
+        sim_set_predicate(warp, operand_at(op, 1), mask, in_range);
+}
+
+static void ballot(SimWarp *warp, const SimOp *op, SimMask mask) {
+    SimMask ayes = sim_predicate(warp, op->operands[1]) & mask;
+    const uint32_t *members = members_of(warp, op);
+    uint32_t results[SIM_LANES];
+    for (unsigned lane = 0; lane < SIM_LANES; lane++)
+        results[lane] = ayes & members[lane];
+    write_words(warp, op, mask, results);
+}
+
+static void vote(SimWarp *warp, const SimOp *op, SimMask mask) {
+    SimMask ayes = sim_predicate(warp, op->operands[1]), results = 0;
+    const uint32_t *members = members_of(warp, op);
+    SIM_EACH_LANE(lane, mask) {
+        SimMask voters = mask & members[lane];
+        bool all = !(voters & ~ayes), any = voters & ayes;
+        const bool answers[] = {all, any, all || !any};
+        results |= (SimMask)answers[op->choice[0] - 1] << lane;
+    }
+    sim_set_predicate(warp, op->operands[0], mask, results);
+}
+
+static void match(SimWarp *warp, const SimOp *op, SimMask mask) {
+    bool wants_all = op->choice[0] == 2;
+    const uint32_t *members = members_of(warp, op);
+    uint64_t values[SIM_LANES];
+    uint32_t results[SIM_LANES];
+    SimMask unanimous = 0;
+    SIM_EACH_LANE(lane, mask)
+        values[lane] = sim_extend(sim_get(warp, operand_at(op, 2), lane), op->types[0]);
+    SIM_EACH_LANE(lane, mask) {
+        SimMask voters = mask & members[lane], alike = 0;
+        SIM_EACH_LANE(other, voters)
+            alike |= (SimMask)(values[other] == values[lane]) << other;
+        unanimous |= (SimMask)(alike == voters) << lane;
+        results[lane] = wants_all && alike != voters ? 0 : alike;
+    }
+    write_words(warp, op, mask, results);
+    if (op->length[1])
+        sim_set_predicate(warp, operand_at(op, 1), mask, unanimous);
+}
+
+static uint32_t reduce_pair(const SimOp *op, uint32_t a, uint32_t b) {
+    bool less = op->types[0] == SIM_S32 ? (int32_t)a < (int32_t)b : a < b;
+    const uint32_t answers[] = {a + b, less ? a : b, less ? b : a, a & b, a | b, a ^ b};
+    return answers[op->choice[0] - 1];
+}
+
+static void reduce(SimWarp *warp, const SimOp *op, SimMask mask) {
+    const uint32_t *members = members_of(warp, op), *values = words_at(warp, op, 1);
+    uint32_t results[SIM_LANES], total = 0;
+    SimMask totalled = 0;
+    SIM_EACH_LANE(lane, mask) {
+        SimMask voters = (mask & members[lane]) | 1U << lane;
+        if (voters != totalled) {
+            total = values[__builtin_ctz(voters)];
+            SIM_EACH_LANE(other, voters & (voters - 1))
+                total = reduce_pair(op, total, values[other]);
+        }
+        totalled = voters;
+        results[lane] = total;
+    }
+    write_words(warp, op, mask, results);
+}
+
+static void active_mask(SimWarp *warp, const SimOp *op, SimMask mask) {
+    SIM_EACH_LANE(lane, mask)
+        sim_set(warp, op->operands[0], lane, mask);
+}
+
+static void only_meet(SimWarp *warp, const SimOp *op, SimMask mask) {}
+
+#define MEETING .flow = SIM_FLOW_MEMBER_MASK
+
+const SimRow sim_collective_rows[] = {
+    {"shfl up|down|bfly|idx sync b32", "d p? s s s s", .run = shuffle, MEETING},
+    {"vote ballot sync b32", "d q s", .run = ballot, MEETING},
+    {"vote all|any|uni sync pred", "p q s", .run = vote, MEETING},
+    {"match any|all sync b32|b64", "d p? s s", .run = match, MEETING},
+    {"redux add|min|max|and|or|xor sync u32|s32|b32", "d s s", .run = reduce, MEETING},
+    {"bar warp sync", "s", .run = only_meet, MEETING},
+    {"activemask b32", "d", .run = active_mask},
+    {0},
+};

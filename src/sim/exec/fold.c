@@ -1,0 +1,41 @@
+// Removes the moves that begin most kernels: parameters, indexes and literals are used where they lie.
+#include "sim/exec/decoder.h"
+#include "sim/exec/rows.h"
+
+typedef struct {
+    uint32_t writes;
+    bool folded;
+    SimOperand source;
+} Register;
+
+static void substitute(const Register *registers, SimOp *op) {
+    for (SimOperand *operand = operands_of(op); operand < op->operands + op->count; operand++) {
+        if (is_register(*operand) && registers[operand->offset].folded) {
+            operand->bank = registers[operand->offset].source.bank;
+            operand->offset = registers[operand->offset].source.offset;
+        }
+    }
+}
+
+static bool moves_a_constant(const SimOp *op) {
+    return !op->flow && op->detail == DETAIL_MOVE && !op->guarded && !op->displacement && op->run != sim_read_clock &&
+           op->operands[0].bank == SIM_BANK_FRAME && op->operands[1].bank > SIM_BANK_PREDICATE;
+}
+
+void fold_constant_moves(const PtxFunction *function, SimOp *ops, size_t count) {
+    g_autofree Register *registers = g_new0(Register, function->register_bits->len + 1);
+    for (const SimOp *op = ops; op < ops + count; op++)
+        for (unsigned i = 0; i < op->count; i++)
+            if (op->operands[i].written && is_register(op->operands[i]))
+                registers[op->operands[i].offset].writes++;
+    for (SimOp *op = ops; op < ops + count; op++) {
+        substitute(registers, op);
+        if (moves_a_constant(op) && registers[op->operands[0].offset].writes == 1) {
+            registers[op->operands[0].offset] = (Register){1, true, op->operands[1]};
+            *op = (SimOp){0};
+        }
+    }
+    // A use may be written before its move, though it runs after.
+    for (SimOp *op = ops; op < ops + count; op++)
+        substitute(registers, op);
+}

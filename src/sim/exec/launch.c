@@ -1,0 +1,276 @@
+// Runs a grid. Each host thread takes blocks in order and runs one to its end before the next, unless that one
+// seems to wait for another block: then it starts more, and takes turns among them.
+#include "sim/exec/machine.h"
+#include "sim/memory/memory.h"
+
+#include <fenv.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_RESIDENT_BLOCKS 256
+#define PAUSED_BLOCKS 4       // that may be between a load and a store, on each host thread
+#define PATIENCE 64           // rounds of waiting before a second block is started
+#define MAX_CLAIM 16          // blocks taken at once
+#define HELP_AFTER_US 200     // a shorter launch is not worth a thread
+#define FIRST_REPORT_US 1000000
+#define REPORT_EVERY_US 500000
+#define WORKSPACE_BYTES 256
+#define MAX_THREADS 1024
+
+static void *work(void *run);
+
+static bool claim_blocks(Worker *worker) {
+    Run *run = worker->run;
+    if (worker->next_block < worker->end_block)
+        return true;
+    uint64_t taken = atomic_load_explicit(&run->next_block, memory_order_relaxed);
+    if (taken >= run->block_count)
+        return false;
+    // Blocks that wait for their predecessors must not be dealt out in runs.
+    uint64_t count = worker->has_polled ? 1 : CLAMP((run->block_count - taken) / (16 * run->thread_count), 1, MAX_CLAIM);
+    worker->next_block = atomic_fetch_add(&run->next_block, count);
+    worker->end_block = MIN(worker->next_block + count, run->block_count);
+    atomic_fetch_add(&run->blocks_done, worker->blocks_done);
+    worker->blocks_done = 0;
+    return worker->next_block < worker->end_block;
+}
+
+static void stop_for_memory(Run *run) {
+    run_stop(run, SIM_OUT_OF_MEMORY, (SimPosition){0}, "This computer has too little memory for the kernel's registers and local arrays.");
+}
+
+static bool start_block(Worker *worker) {
+    if (!claim_blocks(worker))
+        return false;
+    GPtrArray *spare = worker->spare_blocks;
+    Block *block = spare->len ? g_ptr_array_steal_index_fast(spare, spare->len - 1) : block_new(worker);
+    if (!block) {
+        stop_for_memory(worker->run);
+        return false;
+    }
+    g_ptr_array_add(worker->blocks, block);
+    block_start(block, worker->next_block++);
+    return true;
+}
+
+static void start_helpers(Run *run) {
+    run->helpers = g_ptr_array_new();
+    uint64_t taken = MIN(atomic_load(&run->next_block), run->block_count);
+    for (uint64_t i = 0; i < MIN(run->thread_count - 1, run->block_count - taken); i++) {
+        GThread *thread = g_thread_try_new("simulator", work, run, NULL);
+        if (thread)
+            g_ptr_array_add(run->helpers, thread);
+    }
+}
+
+static void report_progress(Run *run, int64_t now_us) {
+    g_mutex_lock(&run->lock);
+    if (now_us >= run->next_report_us) {
+        run->next_report_us = now_us + REPORT_EVERY_US;
+        run->launch->progress(run->launch->context, atomic_load(&run->blocks_done), run->block_count);
+    }
+    g_mutex_unlock(&run->lock);
+}
+
+// Returns whether the launch goes on.
+static bool look_around(Worker *worker) {
+    Run *run = worker->run;
+    const SimLaunch *launch = run->launch;
+    if (launch->cancel && atomic_load_explicit(launch->cancel, memory_order_relaxed))
+        run_stop(run, SIM_CANCELLED, (SimPosition){0}, "The launch was interrupted.");
+    if (!run->helpers || ++worker->rounds % 16 == 0) {
+        int64_t now_us = g_get_monotonic_time();
+        if (!run->helpers && now_us >= run->started_us + HELP_AFTER_US)
+            start_helpers(run);
+        if (launch->progress && now_us >= run->next_report_us) {
+            atomic_fetch_add(&run->blocks_done, worker->blocks_done);
+            worker->blocks_done = 0;
+            report_progress(run, now_us);
+        }
+    }
+    return !atomic_load_explicit(&run->stopped, memory_order_relaxed);
+}
+
+typedef struct {
+    bool all_wait, all_paused, any_ended;
+} Pass;
+
+static Pass run_pass(Worker *worker) {
+    Pass pass = {true, true, false};
+    for (guint i = 0; i < worker->blocks->len && look_around(worker);) {
+        Block *block = worker->blocks->pdata[i];
+        block_run_round(block);
+        worker->has_polled |= block->polled;
+        pass.all_wait &= block->polled;
+        pass.all_paused &= block->paused;
+        if (block->live_warps) {
+            i++;
+            continue;
+        }
+        OBSERVE(block, block_end, true);
+        g_ptr_array_add(worker->spare_blocks, g_ptr_array_steal_index(worker->blocks, i));
+        worker->blocks_done++;
+        pass.any_ended = true;
+    }
+    return pass;
+}
+
+static void run_blocks(Worker *worker) {
+    const SimLaunch *launch = worker->run->launch;
+    uint64_t most = launch->cooperative ? UINT64_MAX : launch->resident_blocks ? launch->resident_blocks : DEFAULT_RESIDENT_BLOCKS;
+    unsigned waited = 0;
+    while (!atomic_load_explicit(&worker->run->stopped, memory_order_relaxed) && (worker->blocks->len || start_block(worker))) {
+        Pass pass = run_pass(worker);
+        guint running = worker->blocks->len;
+        waited = pass.any_ended ? 0 : waited + pass.all_wait;
+        if (pass.any_ended)
+            continue;
+        if (pass.all_paused && running < PAUSED_BLOCKS) {
+            start_block(worker);
+        } else if (waited > (launch->cooperative ? 0 : PATIENCE / running)) {
+            waited = 0;
+            // Doubling keeps the time to start a whole grid in proportion to its size.
+            while (worker->blocks->len < MIN(2 * running, most) && start_block(worker))
+                continue;
+            if (worker->blocks->len == running)
+                sched_yield();
+        }
+    }
+}
+
+static void run_until_fault(Worker *worker) {
+    if (!worker->scratch)
+        stop_for_memory(worker->run);
+    else if (!setjmp(worker->on_fault))
+        run_blocks(worker);
+}
+
+static void *work(void *pointer) {
+    Run *run = pointer;
+    g_autofree Site *sites = g_new0(Site, run->kernel->site_count + 1);
+    g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(block_free);
+    g_autoptr(GPtrArray) spare_blocks = g_ptr_array_new_with_free_func(block_free);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) format = g_string_new(NULL);
+    Worker worker = {.run = run, .sites = sites, .scratch = slots_new(SCRATCH_SLOTS * SIM_SLOT_BYTES), .text = text, .format = format, .blocks = blocks, .spare_blocks = spare_blocks};
+    // The user's host code may have changed the rounding, or flush subnormals.
+    fenv_t environment;
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    run_until_fault(&worker);
+    fesetenv(&environment);
+    for (guint i = 0; i < blocks->len; i++)
+        OBSERVE((Block *)blocks->pdata[i], block_end, false);
+    atomic_fetch_add(&run->blocks_done, worker.blocks_done);
+    free(worker.scratch);
+    return NULL;
+}
+
+static unsigned thread_count(const SimObserver *observer) {
+    const char *setting = g_getenv("WARPBOOK_SIM_THREADS");
+    guint64 count;
+    if (observer->one_thread)
+        return 1;
+    if (setting && g_ascii_string_to_unsigned(setting, 10, 1, MAX_THREADS, &count, NULL))
+        return count;
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : g_get_num_processors();
+}
+
+static uint32_t along(SimDim extent, unsigned axis) {
+    return axis == 0 ? extent.x : axis == 1 ? extent.y : extent.z;
+}
+
+static uint64_t launch_value(const Run *run, const LaunchValue *value) {
+    static _Atomic uint64_t launches;
+    const SimLaunch *launch = run->launch;
+    const SharedVariable *dynamic = &g_array_index(run->kernel->shared, SharedVariable, DYNAMIC_SHARED);
+    uint64_t bits = 0;
+    switch (value->kind) {
+    case LAUNCH_PARAMETER:
+        memcpy(&bits, (const uint8_t *)launch->parameters + value->index, sim_type_bits(value->type) / 8);
+        return sim_extend(bits, value->type);
+    case LAUNCH_VARIABLE: // the only ones with no address of their own are `extern __shared__`
+        bits = launch->instance->addresses[value->index];
+        return (bits ? bits : dynamic->address) + value->addend;
+    case LAUNCH_BLOCK_SIZE:
+        return along(launch->block, value->index);
+    case LAUNCH_GRID_SIZE:
+        return along(launch->grid, value->index);
+    case LAUNCH_MULTIPROCESSORS:
+        return MAX(launch->multiprocessors, 1);
+    case LAUNCH_NUMBER:
+        return ++launches;
+    case LAUNCH_DYNAMIC_SHARED:
+        return value->index ? run->shared_bytes : launch->dynamic_shared_bytes;
+    default:
+        return (uint32_t)(run->workspace >> value->index);
+    }
+}
+
+static void fill_banks(Run *run) {
+    const GArray *values = run->kernel->launch_values;
+    for (guint i = 0; i < values->len; i++)
+        slot_fill_pair(run->launch_bank, i, launch_value(run, &g_array_index(values, LaunchValue, i)));
+    for (unsigned thread = 0; thread < run->block_warps * SIM_LANES; thread++) {
+        unsigned lane = thread % SIM_LANES, warp = thread / SIM_LANES;
+        SimDim index = dim_from_number(thread, run->launch->block);
+        SimMask self = 1U << lane, below = self - 1;
+        const uint32_t slots[THREAD_SLOTS] = {index.x, index.y, index.z, lane, warp, self, self | below, below, ~below, ~(self | below)};
+        uint32_t *words = (uint32_t *)run->thread_banks + warp * THREAD_SLOTS * SIM_LANES;
+        for (unsigned slot = 0; slot < THREAD_SLOTS; slot++)
+            words[slot * SIM_LANES + lane] = slots[slot];
+    }
+}
+
+static bool prepare(Run *run) {
+    SimAllocation workspace = {0};
+    if (run->launch->cooperative && !sim_memory_allocate(run->launch->device, SIM_MEMORY_VARIABLE, WORKSPACE_BYTES, NULL, &workspace))
+        return false;
+    run->workspace = workspace.base;
+    run->launch_bank = slots_new(run->kernel->launch_values->len * 2 * SIM_SLOT_BYTES);
+    run->thread_banks = slots_new(run->block_warps * THREAD_SLOTS * SIM_SLOT_BYTES);
+    if (!run->launch_bank || !run->thread_banks || !run->kernel->constants)
+        return false;
+    fill_banks(run);
+    return true;
+}
+
+static void run_grid(Run *run) {
+    sim_memory_hold();
+    work(run);
+    for (guint i = 0; run->helpers && i < run->helpers->len; i++)
+        g_thread_join(run->helpers->pdata[i]);
+    g_clear_pointer(&run->helpers, g_ptr_array_unref);
+    sim_memory_release();
+}
+
+SimOutcome sim_launch(const SimLaunch *launch) {
+    static const SimObserver nobody;
+    const SimKernelInfo *info = sim_kernel_info(launch->kernel);
+    const SharedVariable *dynamic = &g_array_index(launch->kernel->shared, SharedVariable, DYNAMIC_SHARED);
+    Run run = {.launch = launch,
+               .kernel = launch->kernel,
+               .observer = launch->observer ? launch->observer : &nobody,
+               .block_count = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z,
+               .block_threads = launch->block.x * launch->block.y * launch->block.z,
+               .shared_bytes = dynamic->offset + launch->dynamic_shared_bytes,
+               .started_us = g_get_monotonic_time()};
+    run.block_warps = (run.block_threads + SIM_LANES - 1) / SIM_LANES;
+    run.thread_count = thread_count(run.observer);
+    run.next_report_us = run.started_us + FIRST_REPORT_US;
+    g_mutex_init(&run.lock);
+    if (info->unsupported)
+        run_stop(&run, SIM_UNSUPPORTED, info->unsupported_at, "%s", info->unsupported);
+    else if (!prepare(&run))
+        stop_for_memory(&run);
+    else
+        run_grid(&run);
+    if (run.workspace)
+        sim_memory_free(run.workspace);
+    free(run.launch_bank);
+    free(run.thread_banks);
+    g_mutex_clear(&run.lock);
+    return run.outcome;
+}

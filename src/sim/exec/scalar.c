@@ -1,0 +1,81 @@
+// The integer and address instructions that vector/ leaves out, a lane at a time.
+#include "sim/exec/program.h"
+#include "sim/exec/rows.h"
+#include "sim/ops/number.h"
+
+void sim_run_lanes(SimWarp *warp, const SimOp *op, SimMask mask) {
+    uint64_t sources[SIM_LANES][8];
+    for (unsigned i = 1; i < op->count; i++) {
+        SimOperand operand = op->operands[i];
+        SIM_EACH_LANE(lane, mask)
+            sources[lane][i - 1] = sim_get(warp, operand, lane);
+    }
+    SimOperand destination = op->operands[0];
+    SIM_EACH_LANE(lane, mask)
+        sim_set(warp, destination, lane, op->lane(op, sources[lane]));
+}
+
+uint64_t sim_displace(const SimOp *op, const uint64_t *sources) {
+    return sources[0] + op->displacement;
+}
+
+static Wide operand(const SimOp *op, const uint64_t *s, unsigned index) {
+    return integer_value(s[index], op->types[0]);
+}
+
+static uint64_t multiply_high(const SimOp *op, const uint64_t *s) {
+    unsigned __int128 product = (unsigned __int128)operand(op, s, 0) * operand(op, s, 1);
+    return (uint64_t)(product >> sim_type_bits(op->types[0])) + (op->count == 4 ? s[2] : 0);
+}
+
+static uint64_t multiply_wide(const SimOp *op, const uint64_t *s) {
+    return (uint64_t)(operand(op, s, 0) * operand(op, s, 1)) + (op->count == 4 ? s[2] : 0);
+}
+
+// PTX leaves division by zero to the machine; GPUs give all ones.
+static uint64_t divide(const SimOp *op, const uint64_t *s) {
+    return operand(op, s, 1) ? (uint64_t)(operand(op, s, 0) / operand(op, s, 1)) : UINT64_MAX;
+}
+
+static uint64_t modulo(const SimOp *op, const uint64_t *s) {
+    return operand(op, s, 1) ? (uint64_t)(operand(op, s, 0) % operand(op, s, 1)) : UINT64_MAX;
+}
+
+static uint64_t is_in_space(const SimOp *op, const uint64_t *s) {
+    return s[0] >> WINDOW_SHIFT == window_of(op->space) >> WINDOW_SHIFT;
+}
+
+static uint64_t pack(const SimOp *op, const uint64_t *s) {
+    unsigned parts = op->count - 1, bits = sim_type_bits(op->types[0]) / parts;
+    uint64_t packed = 0;
+    for (unsigned i = 0; i < parts; i++)
+        packed |= (s[i] & low_bits(bits)) << i * bits;
+    return packed;
+}
+
+static void unpack(SimWarp *warp, const SimOp *op, SimMask mask) {
+    unsigned parts = op->count - 1, bits = sim_type_bits(op->types[0]) / parts;
+    SIM_EACH_LANE(lane, mask) {
+        uint64_t packed = sim_get(warp, op->operands[parts], lane);
+        for (unsigned i = 0; i < parts; i++)
+            sim_set(warp, op->operands[i], lane, packed >> i * bits & low_bits(bits));
+    }
+}
+
+static bool has_parts(SimOp *op) {
+    return op->count == 3 || op->count == 5;
+}
+
+#define INTEGERS " s16|u16|s32|u32|s64|u64"
+
+const SimRow sim_scalar_rows[] = {
+    {"mul hi" INTEGERS, "d s s", multiply_high},
+    {"mad hi" INTEGERS, "d s s s", multiply_high},
+    {"mad wide s16|u16", "d s s s", multiply_wide},
+    {"div" INTEGERS, "d s s", divide},
+    {"rem" INTEGERS, "d s s", modulo},
+    {"isspacep global|local|const|param|shared|shared::cta", "p s", is_in_space},
+    {"mov b16|b32|b64", "d S", pack, .prepare = has_parts},
+    {"mov b16|b32|b64", "D s", .run = unpack, .prepare = has_parts},
+    {0},
+};

@@ -1,0 +1,345 @@
+// ld and st. An instruction nearly always reaches the same array as it did last time (see Site), so checking a
+// warp's addresses takes a few vector operations. Anything else, and every fault, goes through access.c.
+#include "sim/exec/machine.h"
+#include "sim/exec/vector/lanes.h"
+#include "sim/ops/number.h"
+
+#ifdef __AVX2__
+#define WIDTH 8
+#define LANE_NUMBERS ((Words){0, 1, 2, 3, 4, 5, 6, 7})
+#else
+#define WIDTH 4
+#define LANE_NUMBERS ((Words){0, 1, 2, 3})
+#endif
+#define PARTS (SIM_LANES / WIDTH)
+#define EACH_PART _Pragma("GCC unroll 8") for (unsigned p = 0; p < PARTS; p++)
+#define MAX_WORDS 4 // that one lane moves
+
+typedef uint32_t Words __attribute__((vector_size(4 * WIDTH), aligned(4)));
+
+INLINE bool any(Words words) {
+#ifdef __AVX2__
+    return !_mm256_testz_si256((__m256i)words, (__m256i)words);
+#else
+    return words[0] | words[1] | words[2] | words[3];
+#endif
+}
+
+INLINE Words greater(Words x, Words y) {
+#ifdef __AVX2__
+    return (Words)_mm256_max_epu32((__m256i)x, (__m256i)y);
+#else
+    return x ^ ((x ^ y) & (Words)(x < y));
+#endif
+}
+
+INLINE Words spread(uint32_t word) {
+    return (Words){0} + word;
+}
+
+INLINE Words part_flags(SimMask mask, unsigned part) {
+    Words bits = ((const Words *)lane_bits)[part];
+    return (Words)((bits & mask) == bits);
+}
+
+// Each lane's bytes are at host + offset. An inactive lane has an offset that is safe to read.
+typedef struct {
+    uint8_t *host;
+    union {
+        Words parts[PARTS];
+        uint32_t offsets[SIM_LANES];
+    };
+} Places;
+
+// Sets the offsets from `low`. True if they are aligned and below `limit`, and the high words are `high`.
+INLINE bool measure(const SimWarp *warp, SimOperand address, SimMask mask, unsigned bytes, uint32_t high, uint32_t low,
+                    uint32_t limit, Places *places) {
+    const Words *words = (const Words *)sim_words(warp, address);
+    Words largest = {0}, all = {0}, wrong = {0};
+    EACH_PART {
+        Words offsets = words[p] - low;
+        if (mask != SIM_ALL_LANES)
+            offsets &= part_flags(mask, p);
+        places->parts[p] = offsets;
+        largest = greater(largest, offsets);
+        all |= offsets;
+    }
+    if (address.bits == 64)
+        EACH_PART wrong |= (words[PARTS + p] ^ high) & (mask == SIM_ALL_LANES ? ~(Words){0} : part_flags(mask, p));
+    return !any(wrong | (all & (bytes - 1)) | (Words)(greater(largest, spread(limit)) == largest));
+}
+
+INLINE bool locate_at_site(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, unsigned bytes, Places *places) {
+    const Site *site = &warp->sites[op->site];
+    places->host = site->space == SIM_SHARED ? warp->shared + site->host : (uint8_t *)site->host;
+    return measure(&warp->visible, address, mask, bytes, site->high, site->low, site->limit, places);
+}
+
+static bool locate_local(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, unsigned bytes, Places *places) {
+    uint64_t start = (op->space == SIM_GENERIC ? LOCAL_WINDOW : 0) - op->displacement;
+    uint64_t first = sim_get(&warp->visible, address, __builtin_ctz(mask));
+    uint32_t limit = local_limit(warp, op->space);
+    if (first - start >= limit || limit < bytes ||
+        !measure(&warp->visible, address, mask, bytes, first >> 32, (uint32_t)start, limit - bytes + 1, places))
+        return false;
+    places->host = warp->local.bytes;
+    EACH_PART places->parts[p] = places->parts[p] / LOCAL_CHUNK * (LOCAL_CHUNK * SIM_LANES) + places->parts[p] % LOCAL_CHUNK +
+                                 (LANE_NUMBERS + p * WIDTH) * LOCAL_CHUNK;
+    return true;
+}
+
+static void observe(Warp *warp, const SimOp *op, SimMask mask, SimAccessKind kind, unsigned bytes, const Places *places) {
+    const Site *site = &warp->sites[op->site];
+    SimAccess access = {op, warp->index, mask, kind, bytes, &site->region, site->origin, places->offsets};
+    warp->block->observer->access(warp->block->observed, &access);
+}
+
+static bool relocate(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, SimAccessKind kind, unsigned bytes, Places *places) {
+    const Site *site = &warp->sites[op->site];
+    if (site->space == SIM_LOCAL && !site->observed && locate_local(warp, op, address, mask, bytes, places))
+        return true;
+    site_aim(warp, op, sim_get(&warp->visible, address, __builtin_ctz(mask)), kind, bytes);
+    return locate_at_site(warp, op, address, mask, bytes, places);
+}
+
+// False if the lanes are not all within one region.
+INLINE bool locate(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, SimAccessKind kind, unsigned bytes, Places *places) {
+    if (!locate_at_site(warp, op, address, mask, bytes, places) && !relocate(warp, op, address, mask, kind, bytes, places))
+        return false;
+    if (G_UNLIKELY(warp->sites[op->site].observed))
+        observe(warp, op, mask, kind, bytes, places);
+    return true;
+}
+
+// Whether, within each part, each lane's offset is `step` more than the last.
+INLINE bool has_step(const Places *places, uint32_t step) {
+    Words wrong = {0};
+    EACH_PART wrong |= (places->parts[p] - LANE_NUMBERS * step) ^ places->offsets[p * WIDTH];
+    return !any(wrong);
+}
+
+INLINE Words gather(const Places *places, unsigned part, unsigned skip, unsigned bytes) {
+    const uint32_t *offsets = places->offsets + part * WIDTH;
+#define AT(lane) (uint32_t)integer_load(places->host + offsets[lane] + skip, bytes)
+#ifdef __AVX2__
+    return (Words){AT(0), AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7)};
+#else
+    return (Words){AT(0), AT(1), AT(2), AT(3)};
+#endif
+#undef AT
+}
+
+INLINE void put(uint32_t *slot, unsigned part, SimMask mask, Words words) {
+    Words *to = (Words *)slot + part;
+    *to = mask == SIM_ALL_LANES ? words : *to ^ ((*to ^ words) & part_flags(mask, part));
+}
+
+static unsigned element_bytes(const SimOp *op) {
+    return sim_type_bits(op->types[0]) / 8;
+}
+
+static void load_anywhere(SimWarp *warp, const SimOp *op, SimMask mask) {
+    unsigned count = op->length[0], bytes = element_bytes(op);
+    uint8_t *hosts[SIM_LANES];
+    Places places;
+    if (locate(warp_of(warp), op, op->operands[count], mask, SIM_READ, count * bytes, &places))
+        EACH_LANE hosts[l] = places.host + places.offsets[l];
+    else
+        access_operand(warp_of(warp), op, count, mask, SIM_READ, count * bytes, hosts);
+    for (unsigned i = 0; i < count; i++)
+        SIM_EACH_LANE(lane, mask)
+            sim_set(warp, op->operands[i], lane, sim_extend(integer_load(hosts[lane] + i * bytes, bytes), op->types[0]));
+}
+
+static void store_anywhere(SimWarp *warp, const SimOp *op, SimMask mask) {
+    unsigned count = op->length[1], bytes = element_bytes(op);
+    uint8_t *hosts[SIM_LANES];
+    Places places;
+    if (locate(warp_of(warp), op, op->operands[0], mask, SIM_WRITE, count * bytes, &places))
+        EACH_LANE hosts[l] = places.host + places.offsets[l];
+    else
+        access_operand(warp_of(warp), op, 0, mask, SIM_WRITE, count * bytes, hosts);
+    SIM_EACH_LANE(lane, mask) {
+        // All at once, since libraries pack a flag with its value and expect to see both or neither.
+        uint8_t packed[4 * MAX_WORDS + sizeof(uint64_t)];
+        for (unsigned i = 0; i < count; i++)
+            integer_store(packed + i * bytes, sizeof(uint64_t), sim_get(warp, op->operands[1 + i], lane));
+        memcpy(hosts[lane], packed, count * bytes);
+    }
+}
+
+// One element of up to a word, into a register of up to a word.
+INLINE void load_word(SimWarp *warp, const SimOp *op, SimMask mask, unsigned bytes) {
+    Places places;
+    if (!locate(warp_of(warp), op, op->operands[1], mask, SIM_READ, bytes, &places)) {
+        load_anywhere(warp, op, mask);
+        return;
+    }
+    uint32_t *slot = SOURCE(0);
+    if (bytes == 4 && has_step(&places, 4))
+        EACH_PART put(slot, p, mask, *(const Words *)(places.host + places.offsets[p * WIDTH]));
+    else if (has_step(&places, 0))
+        EACH_PART put(slot, p, mask, spread(integer_load(places.host + places.offsets[p * WIDTH], bytes)));
+    else
+        EACH_PART put(slot, p, mask, gather(&places, p, 0, bytes));
+    if (bytes < 4 && sim_type_is_signed(op->types[0]))
+        EACH_LANE slot[l] = choose(lane_flag(mask, l), (int32_t)(slot[l] << (32 - 8 * bytes)) >> (32 - 8 * bytes), slot[l]);
+}
+
+INLINE void store_word(SimWarp *warp, const SimOp *op, SimMask mask, unsigned bytes) {
+    Places places;
+    if (!locate(warp_of(warp), op, op->operands[0], mask, SIM_WRITE, bytes, &places)) {
+        store_anywhere(warp, op, mask);
+        return;
+    }
+    const uint32_t *slot = SOURCE(1);
+    if (bytes == 4 && mask == SIM_ALL_LANES && has_step(&places, 4))
+        EACH_PART *(Words *)(places.host + places.offsets[p * WIDTH]) = ((const Words *)slot)[p];
+    else
+        SIM_EACH_LANE(lane, mask) integer_store(places.host + places.offsets[lane], bytes, slot[lane]);
+}
+
+// The slots that hold a lane's words, in the order of memory.
+INLINE void find_slots(const SimWarp *warp, const SimOp *op, unsigned first, unsigned words, uint32_t **slots) {
+    bool wide = element_bytes(op) == 8;
+    for (unsigned word = 0; word < words; word++)
+        slots[word] = SOURCE(first + (word >> wide)) + (word & wide) * SIM_LANES;
+}
+
+// A lane's words are read in one piece, as a GPU reads them.
+INLINE void load_rows(const Places *places, unsigned part, unsigned words, Words *columns) {
+    const uint32_t *offsets = places->offsets + part * WIDTH;
+#ifdef __AVX2__
+    __m256 rows[4];
+    for (unsigned i = 0; i < 4; i++) {
+        const void *near = places->host + offsets[i], *far = places->host + offsets[i + 4];
+        rows[i] = (__m256)(words == 4 ? _mm256_loadu2_m128i(far, near) : _mm256_set_m128i(_mm_loadl_epi64(far), _mm_loadl_epi64(near)));
+    }
+    __m256 pairs[] = {_mm256_unpacklo_ps(rows[0], rows[1]), _mm256_unpacklo_ps(rows[2], rows[3]),
+                      _mm256_unpackhi_ps(rows[0], rows[1]), _mm256_unpackhi_ps(rows[2], rows[3])};
+    for (unsigned word = 0; word < words; word += 2) {
+        columns[word] = (Words)_mm256_shuffle_ps(pairs[word], pairs[word + 1], 0x44);
+        columns[word + 1] = (Words)_mm256_shuffle_ps(pairs[word], pairs[word + 1], 0xEE);
+    }
+#else
+    for (unsigned lane = 0; lane < WIDTH; lane++) {
+        Words row = {0};
+        row = words == 4 ? *(const volatile Words *)(places->host + offsets[lane]) : row;
+        uint64_t pair = words == 4 ? 0 : *(const volatile uint64_t *)(places->host + offsets[lane]);
+        for (unsigned word = 0; word < words; word++)
+            columns[word][lane] = words == 4 ? row[word] : pair >> 32 * word;
+    }
+#endif
+}
+
+INLINE void load_words(SimWarp *warp, const SimOp *op, SimMask mask, unsigned words) {
+    Places places;
+    if (!locate(warp_of(warp), op, op->operands[op->length[0]], mask, SIM_READ, 4 * words, &places)) {
+        load_anywhere(warp, op, mask);
+        return;
+    }
+    uint32_t *slots[MAX_WORDS];
+    find_slots(warp, op, 0, words, slots);
+    EACH_PART {
+        Words columns[MAX_WORDS];
+        load_rows(&places, p, words, columns);
+        for (unsigned word = 0; word < words; word++)
+            put(slots[word], p, mask, columns[word]);
+    }
+}
+
+INLINE void store_words(SimWarp *warp, const SimOp *op, SimMask mask, unsigned words) {
+    typedef uint32_t Row __attribute__((vector_size(4 * MAX_WORDS), aligned(4)));
+    Places places;
+    if (!locate(warp_of(warp), op, op->operands[0], mask, SIM_WRITE, 4 * words, &places)) {
+        store_anywhere(warp, op, mask);
+        return;
+    }
+    uint32_t *slots[MAX_WORDS];
+    find_slots(warp, op, 1, words, slots);
+    SIM_EACH_LANE(lane, mask) {
+        uint8_t *host = places.host + places.offsets[lane];
+        if (words == 4)
+            *(volatile Row *)host = (Row){slots[0][lane], slots[1][lane], slots[2][lane], slots[3][lane]};
+        else
+            *(volatile uint64_t *)host = slots[0][lane] | (uint64_t)slots[1][lane] << 32;
+    }
+}
+
+// A whole warp gets code of its own, with no masks in it.
+#define SIZED(name, general, size)                                                                           \
+    static void name(SimWarp *warp, const SimOp *op, SimMask mask) {                                         \
+        if (G_LIKELY(mask == SIM_ALL_LANES))                                                                 \
+            general(warp, op, SIM_ALL_LANES, size);                                                          \
+        else                                                                                                 \
+            general(warp, op, mask, size);                                                                   \
+    }
+
+SIZED(load1, load_word, 1)
+SIZED(load2, load_word, 2)
+SIZED(load4, load_word, 4)
+SIZED(load8, load_words, 2)
+SIZED(load16, load_words, 4)
+SIZED(store1, store_word, 1)
+SIZED(store2, store_word, 2)
+SIZED(store4, store_word, 4)
+SIZED(store8, store_words, 2)
+SIZED(store16, store_words, 4)
+
+// op->target picks one of these.
+enum { ANYWHERE = 5 };
+static const SimRun loads[] = {load1, load2, load4, load8, load16, load_anywhere};
+static const SimRun stores[] = {store1, store2, store4, store8, store16, store_anywhere};
+
+static void load_strongly(SimWarp *warp, const SimOp *op, SimMask mask) {
+    loads[op->target](warp, op, mask);
+    atomic_thread_fence(memory_order_acquire);
+    warp_poll(warp_of(warp), POLL_COST, warp_of(warp)->sites[op->site].space != SIM_SHARED);
+}
+
+static void store_strongly(SimWarp *warp, const SimOp *op, SimMask mask) {
+    atomic_thread_fence(memory_order_release);
+    stores[op->target](warp, op, mask);
+}
+
+static bool choose_size(SimOp *op, unsigned letter) {
+    unsigned count = op->length[letter], bytes = element_bytes(op);
+    bool exact = count == 1 || bytes >= 4;
+    for (unsigned i = 0; i < count; i++) {
+        SimOperand operand = op->operands[op->first[letter] + i];
+        if (bytes == 8 && operand.bits != 64)
+            return false;
+        exact &= !operand.written || (operand.bits == 64) == (bytes == 8);
+    }
+    op->target = exact ? __builtin_ctz(count * bytes) : ANYWHERE;
+    return count == 1U << op->choice[0] && count * bytes <= 4 * MAX_WORDS;
+}
+
+static bool prepare_load(SimOp *op) {
+    if (!choose_size(op, 0))
+        return false;
+    op->detail = DETAIL_LOAD;
+    op->run = op->strong || strstr(op->spelling, ".cv.") || strstr(op->spelling, ".cg.") ? load_strongly : loads[op->target];
+    return true;
+}
+
+static bool prepare_store(SimOp *op) {
+    if (!choose_size(op, 1))
+        return false;
+    op->detail = DETAIL_STORE;
+    op->run = op->strong ? store_strongly : stores[op->target];
+    return true;
+}
+
+#define TRANSFER                                                                                             \
+    " v2|v4? weak|volatile|relaxed|acquire|release? mmio?" SIM_SCOPES                                        \
+    " global|local|const|param|param::entry|param::func|shared|shared::cta? ca|cg|cs|lu|cv|wb|wt? nc?"       \
+    " L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate?" SIM_CACHE_HINTS  \
+    " b8|b16|b32|b64|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64|f16|f16x2|bf16|bf16x2"
+
+VECTOR_ROWS(transfer) = {
+    {"ld" TRANSFER, "D a s?", .prepare = prepare_load},
+    {"ldu" TRANSFER, "D a", .prepare = prepare_load},
+    {"st" TRANSFER, "a S s?", .prepare = prepare_store},
+    {0},
+};

@@ -1,0 +1,200 @@
+// Runs a warp. Of the groups that are ready, the one deepest in calls and then hindmost goes first, and stops on
+// reaching another, which it joins. A group that seems to be waiting for something yields, so that the others,
+// which may be what it waits for, can overtake it.
+#include "sim/exec/machine.h"
+
+#include <string.h>
+
+#define LONG_TURNS_BEFORE_YIELD 4096
+#define MAX_SLEEP_NS 1000000 // PTX ISA, nanosleep
+#define NOWHERE ((const SimOp *)UINTPTR_MAX)
+
+static bool same_frame(const Frame *a, const Frame *b) {
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+void warp_park(Warp *warp, const SimOp *op, SimMask mask, uint32_t state) {
+    if (!mask)
+        return;
+    for (Group *group = warp->groups; group < warp->groups + warp->group_count; group++) {
+        if (group->op == op && group->state == state && same_frame(&group->frame, &warp->frame)) {
+            group->mask |= mask;
+            return;
+        }
+    }
+    warp->groups[warp->group_count++] = (Group){op, mask, state, warp->frame};
+}
+
+// Groups that come to the same place here are joined when one of them is picked.
+void warp_release(Warp *warp, uint32_t state, int step) {
+    for (Group *group = warp->groups; group < warp->groups + warp->group_count; group++) {
+        if (group->state == state) {
+            group->state = GROUP_READY;
+            group->op += step;
+        }
+    }
+}
+
+static bool goes_before(const Group *a, const Group *b) {
+    return a->frame.registers != b->frame.registers ? a->frame.registers > b->frame.registers : a->op < b->op;
+}
+
+typedef struct {
+    const SimOp *op;
+    const SimOp *stop; // where the next group waits
+    SimMask mask;
+} Cursor;
+
+// Takes the next group out of the list.
+static inline bool pick(Warp *warp, Cursor *cursor) {
+    Group *best = NULL;
+    for (Group *group = warp->groups; group < warp->groups + warp->group_count; group++)
+        if (group->state == GROUP_READY && (!best || goes_before(group, best)))
+            best = group;
+    if (!best)
+        return false;
+    *cursor = (Cursor){best->op, NOWHERE, best->mask};
+    warp_enter(warp, &best->frame);
+    if (best != &warp->groups[--warp->group_count])
+        *best = warp->groups[warp->group_count];
+    for (unsigned i = warp->group_count; i-- > 0;) {
+        Group *group = &warp->groups[i];
+        if (group->state != GROUP_READY || !same_frame(&group->frame, &warp->frame))
+            continue;
+        if (group->op == cursor->op) {
+            cursor->mask |= group->mask;
+            *group = warp->groups[--warp->group_count];
+        } else {
+            cursor->stop = MIN(cursor->stop, group->op);
+        }
+    }
+    return true;
+}
+
+// The turn has run out at the top of a loop. Returns whether the warp's other groups should run now.
+static bool end_of_turn(Warp *warp, const SimOp *op, SimMask mask) {
+    bool yields = warp->polled || ++warp->long_turns % LONG_TURNS_BEFORE_YIELD == 0;
+    warp_park(warp, op, mask, yields ? GROUP_YIELDED : GROUP_READY);
+    warp->turn_left = TURN_LENGTH;
+    warp->polled = false;
+    return yields;
+}
+
+static void branch_by_table(Warp *warp, const SimOp *op, SimMask mask) {
+    const SimKernel *kernel = run_of(warp)->kernel;
+    SIM_EACH_LANE(lane, mask) {
+        uint32_t index = sim_get(&warp->visible, op->operands[0], lane);
+        if (index >= op->detail)
+            sim_fault(&warp->visible, op, lane, SIM_INVALID_PC, "jumped to entry %u of a table of %u.", index, op->detail);
+        uint32_t target = g_array_index(kernel->branch_tables, uint32_t, op->target + index);
+        warp_park(warp, &g_array_index(kernel->ops, SimOp, target), 1U << lane, GROUP_READY);
+    }
+}
+
+static void sleep_lanes(Warp *warp, const SimOp *op, SimMask mask) {
+    uint32_t duration_ns = sim_get(&warp->visible, op->operands[0], __builtin_ctz(mask));
+    warp->wake_ns = clock_ns() + MIN(duration_ns, MAX_SLEEP_NS);
+    warp->block->polled = true;
+    warp_park(warp, op + 1, mask, GROUP_YIELDED);
+}
+
+// Runs an instruction after which its lanes are parked or gone. Returns whether the turn goes on.
+static bool divert(Warp *warp, const SimOp *op, SimMask mask) {
+    switch (op->flow) {
+    case SIM_FLOW_BARRIER:
+        // The warp that opens a barrier stops too, so that warps keep their order.
+        barrier_arrive(warp, op, mask);
+        return mask != warp->live && --warp->turn_left > -TURN_LENGTH;
+    case SIM_FLOW_EXIT:
+        lanes_exit(warp, op, mask);
+        return true;
+    case SIM_FLOW_BRANCH_TABLE:
+        branch_by_table(warp, op, mask);
+        break;
+    case SIM_FLOW_CALL:
+        lanes_call(warp, op, mask);
+        break;
+    case SIM_FLOW_RETURN:
+        lanes_return(warp, op, mask);
+        break;
+    case SIM_FLOW_SLEEP:
+        sleep_lanes(warp, op, mask);
+        break;
+    case SIM_FLOW_PAUSE:
+        warp->block->paused = true;
+        warp_park(warp, op + 1, mask, GROUP_READY);
+        return false;
+    default:
+        collective_wait(warp, op, mask);
+    }
+    return --warp->turn_left > -TURN_LENGTH;
+}
+
+// Runs the instruction if the lanes can simply go on after it.
+static inline bool pass(Warp *warp, const SimOp *op, SimMask mask) {
+    if (op->flow == SIM_FLOW_PAUSE) // several lanes lose each other's updates without help
+        return mask & (mask - 1);
+    if (op->flow > SIM_FLOW_MEMBER_MASK || (mask != warp->live && collective_ready(warp, op, mask, mask) != mask))
+        return false;
+    collective_run(warp, op, mask);
+    return true;
+}
+
+// Runs one group until it is parked or gone. Returns whether the turn goes on.
+__attribute__((always_inline)) static inline bool run_group(Warp *warp, Cursor cursor, const SimOp *ops, bool counting) {
+    const SimOp *op = cursor.op, *stop = cursor.stop;
+    SimMask mask = cursor.mask;
+    while (op < stop) {
+        SimMask active = G_UNLIKELY(op->guarded) ? mask & sim_predicate(&warp->visible, op->guard) : mask;
+        if (counting && active)
+            OBSERVE(warp->block, instruction, warp->index, op, active);
+        if (counting && op->guarded && op->flow == SIM_FLOW_BRANCH)
+            OBSERVE(warp->block, branch, warp->index, op, mask, active);
+        if (G_UNLIKELY(!active)) {
+            op++;
+        } else if (G_LIKELY(!op->flow)) {
+            op->run(&warp->visible, op, active);
+            op++;
+        } else if (op->flow == SIM_FLOW_BRANCH) {
+            const SimOp *target = ops + op->target, *next = op + 1;
+            bool backward = target < next;
+            if (active != mask) {
+                const SimOp *later = backward ? next : target;
+                warp_park(warp, later, backward ? mask & ~active : active, GROUP_READY);
+                stop = MIN(stop, later);
+                mask = backward ? active : mask & ~active;
+                target = backward ? target : next;
+            }
+            op = target;
+            if (backward && --warp->turn_left < 0)
+                return end_of_turn(warp, op, mask);
+        } else if (pass(warp, op, active)) {
+            op++;
+        } else {
+            warp_park(warp, op + 1, mask & ~active, GROUP_READY);
+            return divert(warp, op, active);
+        }
+    }
+    warp_park(warp, op, mask, GROUP_READY);
+    return true;
+}
+
+static bool is_asleep(Warp *warp) {
+    if (warp->wake_ns && clock_ns() >= warp->wake_ns)
+        warp->wake_ns = 0;
+    warp->block->polled |= warp->wake_ns != 0;
+    return warp->wake_ns;
+}
+
+bool warp_take_turn(Warp *warp) {
+    const SimOp *ops = (const SimOp *)run_of(warp)->kernel->ops->data;
+    bool counting = warp->block->observer->instruction || warp->block->observer->branch;
+    bool asleep = is_asleep(warp), ran = false, goes_on = true;
+    if (!asleep)
+        warp_release(warp, GROUP_YIELDED, 0);
+    warp->turn_left = TURN_LENGTH;
+    warp->polled = false;
+    for (Cursor cursor; goes_on && pick(warp, &cursor); ran = true)
+        goes_on = counting ? run_group(warp, cursor, ops, true) : run_group(warp, cursor, ops, false);
+    return ran || asleep;
+}
