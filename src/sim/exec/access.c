@@ -13,7 +13,11 @@ bool shared_region(const Run *run, uint32_t address, Region *region) {
         return false;
     const SharedVariable *variable = &g_array_index(run->kernel->shared, SharedVariable, index);
     uint32_t bytes = index == DYNAMIC_SHARED ? run->launch->dynamic_shared_bytes : variable->bytes;
-    *region = (Region){{SIM_SHARED, variable->offset, bytes, variable->name}, SHARED_WINDOW + variable->address, variable->offset, true, true};
+    *region = (Region){{SIM_SHARED, variable->offset, bytes, variable->name},
+                       SHARED_WINDOW + variable->address,
+                       variable->offset,
+                       true,
+                       true};
     return true;
 }
 
@@ -29,8 +33,12 @@ static bool global_region(Worker *worker, uint64_t address, Region *region) {
     if (!sim_memory_find(address, &found) || !sim_memory_is_reachable(&found, launch->device))
         return false;
     bool constant = found.kind == SIM_MEMORY_CONSTANT;
-    *region = (Region){{constant ? SIM_CONST : SIM_GLOBAL, found.base, found.bytes, found.name, found.element_bytes, found.serial},
-                       found.base, (uintptr_t)found.host, !constant, found.kind != SIM_MEMORY_HEAP};
+    *region = (Region){{constant ? SIM_CONST : SIM_GLOBAL, found.base, found.bytes, found.name,
+                        found.element_bytes, found.serial},
+                       found.base,
+                       (uintptr_t)found.host,
+                       !constant,
+                       found.kind != SIM_MEMORY_HEAP};
     if (region->lasting) {
         worker->recent[worker->recent_count++ % RECENT_REGIONS] = *region;
         return true;
@@ -55,7 +63,11 @@ static bool find_region(Warp *warp, SimSpace space, uint64_t address, Region *re
         *region = (Region){{SIM_LOCAL, 0, local_limit(warp, space)}, LOCAL_WINDOW, 0, true, false};
         return true;
     case PARAM_WINDOW:
-        *region = (Region){{SIM_PARAM, 0, run->kernel->info.parameter_bytes}, PARAM_WINDOW, (uintptr_t)run->launch->parameters, false, true};
+        *region = (Region){{SIM_PARAM, 0, run->kernel->info.parameter_bytes},
+                           PARAM_WINDOW,
+                           (uintptr_t)run->launch->parameters,
+                           false,
+                           true};
         return true;
     default:
         return global_region(warp->block->worker, address, region);
@@ -87,10 +99,12 @@ static void observe(Warp *warp, SimAccess access, const Region *region, const ui
     }
 }
 
-static Region check(Warp *warp, const SimOp *op, SimSpace space, unsigned lane, SimAccessKind kind, unsigned bytes, uint64_t address) {
+static Region check(Warp *warp, const SimOp *op, SimSpace space, unsigned lane, SimAccessKind kind,
+                    unsigned bytes, uint64_t address) {
     Region region;
-    if (!find_region(warp, space, address, &region) || !holds(&region, address, bytes) || address & (bytes - 1) ||
-        (kind != SIM_READ && !region.writable) || (kind == SIM_ATOMIC && region.seen.space == SIM_LOCAL))
+    if (!find_region(warp, space, address, &region) || !holds(&region, address, bytes) ||
+        address & (bytes - 1) || (kind != SIM_READ && !region.writable) ||
+        (kind == SIM_ATOMIC && region.seen.space == SIM_LOCAL))
         fault_access(warp, op, space, lane, kind, bytes, address);
     return region;
 }
@@ -98,7 +112,8 @@ static Region check(Warp *warp, const SimOp *op, SimSpace space, unsigned lane, 
 static uint8_t *host_of(const Warp *warp, const Region *region, uint64_t offset, unsigned lane) {
     if (region->seen.space == SIM_LOCAL)
         return warp->local.bytes + local_offset(offset, lane);
-    return (region->seen.space == SIM_SHARED ? warp->shared + region->host : (uint8_t *)region->host) + offset;
+    return (region->seen.space == SIM_SHARED ? warp->shared + region->host : (uint8_t *)region->host) +
+           offset;
 }
 
 const uint8_t *access_quietly(Warp *warp, const SimOp *op, unsigned lane, uint64_t address, unsigned bytes) {
@@ -106,8 +121,8 @@ const uint8_t *access_quietly(Warp *warp, const SimOp *op, unsigned lane, uint64
     return host_of(warp, &region, address - region.address, lane);
 }
 
-SimSpace access_space(Warp *warp, const SimOp *op, SimSpace space, SimMask mask, SimAccessKind kind, unsigned bytes,
-                  const uint64_t addresses[SIM_LANES], uint8_t *hosts[SIM_LANES]) {
+SimSpace access_space(Warp *warp, const SimOp *op, SimSpace space, SimMask mask, SimAccessKind kind,
+                      unsigned bytes, const uint64_t addresses[SIM_LANES], uint8_t *hosts[SIM_LANES]) {
     Region region = {0};
     for (SimMask within; mask; mask &= ~within) {
         unsigned first = __builtin_ctz(mask);
@@ -133,11 +148,11 @@ void sim_access(SimWarp *warp, const SimOp *op, SimMask mask, SimAccessKind kind
     access_space(warp_of(warp), op, op->space, mask, kind, bytes, addresses, hosts);
 }
 
-SimSpace access_operand(Warp *warp, const SimOp *op, unsigned index, SimMask mask, SimAccessKind kind, unsigned bytes,
-                    uint8_t *hosts[SIM_LANES]) {
+SimSpace access_operand(Warp *warp, const SimOp *op, unsigned index, SimMask mask, SimAccessKind kind,
+                        unsigned bytes, uint8_t *hosts[SIM_LANES]) {
     uint64_t addresses[SIM_LANES];
     SIM_EACH_LANE(lane, mask)
-        addresses[lane] = sim_address(&warp->visible, op, index, lane);
+    addresses[lane] = sim_address(&warp->visible, op, index, lane);
     return access_space(warp, op, op->space, mask, kind, bytes, addresses, hosts);
 }
 
@@ -146,7 +161,8 @@ void site_aim(Warp *warp, const SimOp *op, uint64_t base, SimAccessKind kind, un
     uint64_t address = generic_address(op->space, base + op->displacement);
     Region region;
     site->limit = 0;
-    if (!find_region(warp, op->space, address, &region) || !holds(&region, address, bytes) || address & (bytes - 1))
+    if (!find_region(warp, op->space, address, &region) || !holds(&region, address, bytes) ||
+        address & (bytes - 1))
         return;
     site->space = region.seen.space;
     site->observed = is_observed(warp, op->space, site->space);

@@ -23,11 +23,11 @@ static void land(Warp *warp, SimMask mask, uint64_t age) {
         Copy *copy = &g_array_index(warp->copies, Copy, i);
         SimMask due = 0;
         SIM_EACH_LANE(lane, copy->pending & mask)
-            due |= (SimMask)(warp->commits[lane] - copy->groups[lane] >= age) << lane;
+        due |= (SimMask)(warp->commits[lane] - copy->groups[lane] >= age) << lane;
         uint8_t *hosts[SIM_LANES];
         access_space(warp, copy->op, SIM_SHARED, due, SIM_WRITE, copy->bytes, copy->targets, hosts);
         SIM_EACH_LANE(lane, due)
-            memcpy(hosts[lane], copy->data[lane], copy->bytes);
+        memcpy(hosts[lane], copy->data[lane], copy->bytes);
         copy->pending &= ~due;
         if (copy->pending && kept++ != i)
             g_array_index(warp->copies, Copy, kept - 1) = *copy;
@@ -55,8 +55,9 @@ static void issue_copy(SimWarp *visible, const SimOp *op, SimMask mask) {
     Warp *warp = warp_of(visible);
     Copy copy = {op, mask, (uint32_t)sim_get(visible, op->operands[SIZE], __builtin_ctz(mask))};
     if (copy.bytes != 4 && copy.bytes != 8 && copy.bytes != MAX_COPY_BYTES)
-        sim_fault(visible, op, __builtin_ctz(mask), SIM_ILLEGAL_INSTRUCTION, "asked cp.async for %u bytes, not 4, 8 or 16.", copy.bytes);
-    uint64_t sources[SIM_LANES];
+        sim_fault(visible, op, __builtin_ctz(mask), SIM_ILLEGAL_INSTRUCTION,
+                  "asked cp.async for %u bytes, not 4, 8 or 16.", copy.bytes);
+    uint64_t sources[SIM_LANES] = {0};
     uint8_t *hosts[SIM_LANES];
     SimMask whole = 0;
     SIM_EACH_LANE(lane, mask) {
@@ -70,7 +71,7 @@ static void issue_copy(SimWarp *visible, const SimOp *op, SimMask mask) {
     }
     access_space(warp, op, SIM_GLOBAL, whole, SIM_READ, copy.bytes, sources, hosts);
     SIM_EACH_LANE(lane, whole)
-        memcpy(copy.data[lane], hosts[lane], copy.bytes);
+    memcpy(copy.data[lane], hosts[lane], copy.bytes);
     if (!warp->copies)
         warp->copies = g_array_new(false, false, sizeof(Copy));
     if (warp->copies->len == MAX_PENDING_COPIES)
@@ -80,7 +81,7 @@ static void issue_copy(SimWarp *visible, const SimOp *op, SimMask mask) {
 
 static void commit_copies(SimWarp *warp, const SimOp *op, SimMask mask) {
     SIM_EACH_LANE(lane, mask)
-        warp_of(warp)->commits[lane]++;
+    warp_of(warp)->commits[lane]++;
 }
 
 static void wait_for_groups(SimWarp *warp, const SimOp *op, SimMask mask) {
@@ -101,8 +102,10 @@ typedef union {
     uint64_t bits;
 } Token;
 
-static void find_mbarriers(SimWarp *warp, const SimOp *op, SimMask mask, SimAccessKind kind, Mbarrier **barriers) {
-    access_operand(warp_of(warp), op, op->operands[0].written, mask, kind, sizeof(Mbarrier), (uint8_t **)barriers);
+static void find_mbarriers(SimWarp *warp, const SimOp *op, SimMask mask, SimAccessKind kind,
+                           Mbarrier **barriers) {
+    access_operand(warp_of(warp), op, op->operands[0].written, mask, kind, sizeof(Mbarrier),
+                   (uint8_t **)barriers);
 }
 
 static void initialise(SimWarp *warp, const SimOp *op, SimMask mask) {
@@ -116,7 +119,9 @@ static void initialise(SimWarp *warp, const SimOp *op, SimMask mask) {
 
 static void count_arrivals(SimWarp *warp, const SimOp *op, unsigned lane, Mbarrier *barrier, uint32_t count) {
     if (count > barrier->pending)
-        sim_fault(warp, op, lane, SIM_ILLEGAL_INSTRUCTION, "arrived at a cuda::barrier that expects no more arrivals. Was it initialised, with the right count?");
+        sim_fault(warp, op, lane, SIM_ILLEGAL_INSTRUCTION,
+                  "arrived at a cuda::barrier that expects no more arrivals. Was it initialised, with the "
+                  "right count?");
     barrier->pending -= count;
     if (!barrier->pending)
         *barrier = (Mbarrier){barrier->expected, barrier->expected, barrier->phase + 1};
@@ -140,7 +145,7 @@ static void arrive_after_copies(SimWarp *warp, const SimOp *op, SimMask mask) {
     copies_finish(warp_of(warp), mask);
     find_mbarriers(warp, op, mask, SIM_ATOMIC, barriers);
     SIM_EACH_LANE(lane, op->choice[0] ? mask : 0)
-        count_arrivals(warp, op, lane, barriers[lane], 1);
+    count_arrivals(warp, op, lane, barriers[lane], 1);
 }
 
 static void test_phase(SimWarp *warp, const SimOp *op, SimMask mask) {
@@ -181,8 +186,10 @@ const SimRow sim_async_rows[] = {
     {"cp noinc? async mbarrier arrive" IN_SHARED, "a", .run = arrive_after_copies, .prepare = releasing},
     {"mbarrier init" IN_SHARED, "a s", .run = initialise},
     {"mbarrier inval" IN_SHARED, "a", .run = initialise},
-    {"mbarrier arrive|arrive_drop noComplete? release? cta?" IN_SHARED, "d a s?", .run = arrive, .prepare = releasing},
-    {"mbarrier parity? test_wait|try_wait acquire? cta?" IN_SHARED, "p a s s?", .run = test_phase, .prepare = acquiring},
+    {"mbarrier arrive|arrive_drop noComplete? release? cta?" IN_SHARED, "d a s?", .run = arrive,
+     .prepare = releasing},
+    {"mbarrier parity? test_wait|try_wait acquire? cta?" IN_SHARED, "p a s s?", .run = test_phase,
+     .prepare = acquiring},
     {"mbarrier pending_count b64", "d s", pending_count},
     {0},
 };

@@ -21,7 +21,8 @@ static inline uint64_t add(SimType type, uint64_t old, uint64_t value, bool glob
         return old + value;
     if (type == SIM_F32)
         return add_f32(old, value, global);
-    return type == SIM_F64 ? double_bits(double_from_bits(old) + double_from_bits(value)) : sim_half_add(type, old, value);
+    return type == SIM_F64 ? double_bits(double_from_bits(old) + double_from_bits(value))
+                           : sim_half_add(type, old, value);
 }
 
 typedef struct {
@@ -38,7 +39,10 @@ static inline uint64_t combine(const Update *update, uint64_t old, unsigned lane
         return add(update->type, old, value, update->global);
     case MINIMUM:
     case MAXIMUM:
-        return (integer_value(old, update->type) < integer_value(value, update->type)) == (update->operation == MINIMUM) ? old : value;
+        return (integer_value(old, update->type) < integer_value(value, update->type)) ==
+                       (update->operation == MINIMUM)
+                   ? old
+                   : value;
     case INCREMENT:
         return old >= value ? 0 : old + 1;
     case DECREMENT:
@@ -61,7 +65,9 @@ static inline uint64_t combine(const Update *update, uint64_t old, unsigned lane
 // Shared memory belongs to one host thread, and needs no lock.
 static inline bool replace(const Update *update, uint8_t *host, uint64_t old, uint64_t fresh) {
     if (update->global)
-        return update->bytes == 4 ? REPLACE(uint32_t) : update->bytes == 8 ? REPLACE(uint64_t) : REPLACE(uint16_t);
+        return update->bytes == 4   ? REPLACE(uint32_t)
+               : update->bytes == 8 ? REPLACE(uint64_t)
+                                    : REPLACE(uint16_t);
     if (update->bytes == 4)
         integer_store(host, 4, fresh);
     else
@@ -109,7 +115,7 @@ static void run_atomic(SimWarp *visible, const SimOp *op, SimMask mask) {
     if (!address)
         return;
     SIM_EACH_LANE(lane, mask)
-        sim_set(visible, op->operands[0], lane, update.results[lane]);
+    sim_set(visible, op->operands[0], lane, update.results[lane]);
     // One that changes nothing is how a thread waits for a lock or a flag.
     if (!changed)
         warp_poll(warp, update.operation >= EXCHANGE ? TURN_LENGTH : POLL_COST, space != SIM_SHARED);
@@ -119,12 +125,14 @@ static bool prepare_atomic(SimOp *op) {
     op->detail = op->choice[0];
     op->strong = true;
     unsigned sources = op->count - op->operands[0].written - 1;
-    return (!type_is_float(op->types[0]) || op->detail == ADD) && (op->detail != COMPARE_AND_SWAP || sources >= 2);
+    return (!type_is_float(op->types[0]) || op->detail == ADD) &&
+           (op->detail != COMPARE_AND_SWAP || sources >= 2);
 }
 
 #define ATOMIC                                                                                               \
     " add|min|max|inc|dec|and|or|xor|exch|cas relaxed|acquire|release|acq_rel?" SIM_SCOPES                   \
-    " global|shared|shared::cta? noftz? L2::cache_hint? b16|b32|b64|u32|u64|s32|s64|f16|f16x2|bf16|bf16x2|f32|f64"
+    " global|shared|shared::cta? noftz? L2::cache_hint? "                                                    \
+    "b16|b32|b64|u32|u64|s32|s64|f16|f16x2|bf16|bf16x2|f32|f64"
 
 const SimRow sim_atomic_rows[] = {
     {"atom" ATOMIC, "d a s s? s?", .run = run_atomic, .prepare = prepare_atomic},

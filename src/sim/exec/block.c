@@ -13,7 +13,8 @@ Block *block_new(Worker *worker) {
     Block *block = g_malloc0(sizeof(Block) + run->block_warps * sizeof(Warp));
     block->worker = worker;
     block->observer = run->observer;
-    block->info = (SimBlockInfo){.threads = run->block_threads, .warps = run->block_warps, .shared_bytes = run->shared_bytes};
+    block->info = (SimBlockInfo){
+        .threads = run->block_threads, .warps = run->block_warps, .shared_bytes = run->shared_bytes};
     block->shared = slots_new(run->shared_bytes);
     block->bank = slots_new(BLOCK_SLOTS * SIM_SLOT_BYTES);
     bool whole = block->shared && block->bank;
@@ -55,10 +56,11 @@ static void warp_start(Warp *warp, const Run *run) {
     warp->wake_ns = 0;
     warp->long_turns = 0;
     SIM_EACH_LANE(number, warp->partly_arrived)
-        warp->arrived[number] = 0;
+    warp->arrived[number] = 0;
     warp->partly_arrived = 0;
     warp->group_count = 1;
-    warp->groups[0] = (Group){(const SimOp *)run->kernel->ops->data, warp->live, GROUP_READY, entry_frame(run)};
+    warp->groups[0] =
+        (Group){(const SimOp *)run->kernel->ops->data, warp->live, GROUP_READY, entry_frame(run)};
 }
 
 void block_start(Block *block, uint64_t number) {
@@ -77,7 +79,8 @@ void block_start(Block *block, uint64_t number) {
     for (unsigned i = 0; i < run->block_warps; i++)
         warp_start(&block->warps[i], run);
     const SimObserver *observer = block->observer;
-    block->observed = observer->block_begin ? observer->block_begin(observer->context, &block->info) : observer->context;
+    block->observed =
+        observer->block_begin ? observer->block_begin(observer->context, &block->info) : observer->context;
 }
 
 void block_run_round(Block *block) {

@@ -13,7 +13,8 @@ static uint64_t allocate(Warp *warp, const SimOp *op, unsigned lane, const uint6
 static uint64_t release(Warp *warp, const SimOp *op, unsigned lane, const uint64_t *arguments) {
     if (arguments[0] && !heap_release(run_of(warp)->launch->heap, arguments[0]))
         sim_fault(&warp->visible, op, lane, SIM_ILLEGAL_ADDRESS,
-                  "freed 0x%" PRIx64 ", which did not come from malloc() in a kernel, or is already freed.", arguments[0]);
+                  "freed 0x%" PRIx64 ", which did not come from malloc() in a kernel, or is already freed.",
+                  arguments[0]);
     return 0;
 }
 
@@ -21,11 +22,13 @@ static uint64_t release(Warp *warp, const SimOp *op, unsigned lane, const uint64
 static uint64_t fail_assertion(Warp *warp, const SimOp *op, unsigned lane, const uint64_t *arguments) {
     Run *run = run_of(warp);
     GString *text = g_string_truncate(warp->block->worker->text, 0);
-    SimDim block = warp->block->info.index, thread = dim_from_number(warp->index * SIM_LANES + lane, run->launch->block);
+    SimDim block = warp->block->info.index,
+           thread = dim_from_number(warp->index * SIM_LANES + lane, run->launch->block);
     append_device_string(warp, op, lane, arguments[1], MAX_ASSERT_TEXT, text);
     g_string_append_printf(text, ":%u: ", (unsigned)arguments[2]);
     append_device_string(warp, op, lane, arguments[3], MAX_ASSERT_TEXT, text);
-    g_string_append_printf(text, ": block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `", block.x, block.y, block.z, thread.x, thread.y, thread.z);
+    g_string_append_printf(text, ": block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `", block.x, block.y,
+                           block.z, thread.x, thread.y, thread.z);
     size_t condition = text->len;
     append_device_string(warp, op, lane, arguments[0], MAX_ASSERT_TEXT, text);
     g_autofree char *what = g_strdup_printf("failed the assertion `%s`.", text->str + condition);
@@ -43,7 +46,10 @@ Builtin builtin_named(const char *name) {
     static const struct {
         const char *name;
         Builtin run;
-    } builtins[] = {{"vprintf", builtin_printf}, {"malloc", allocate}, {"free", release}, {"__assertfail", fail_assertion}};
+    } builtins[] = {{"vprintf", builtin_printf},
+                    {"malloc", allocate},
+                    {"free", release},
+                    {"__assertfail", fail_assertion}};
     for (size_t i = 0; i < G_N_ELEMENTS(builtins); i++)
         if (strcmp(builtins[i].name, name) == 0)
             return builtins[i].run;

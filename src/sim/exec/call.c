@@ -1,4 +1,5 @@
-// Calls and returns. Arguments and results are .param variables in local memory, copied between the two frames.
+// Calls and returns. Arguments and results are .param variables in local memory, copied between the two
+// frames.
 #include "sim/exec/machine.h"
 
 #include <stdlib.h>
@@ -40,13 +41,16 @@ static void copy_local(Warp *warp, SimMask mask, uint32_t to, uint32_t from, uin
 }
 
 // Copies a call's arguments in, or its results out.
-static void pass_values(Warp *warp, SimMask mask, const Call *call, const Frame *caller, const Frame *callee, bool results) {
+static void pass_values(Warp *warp, SimMask mask, const Call *call, const Frame *caller, const Frame *callee,
+                        bool results) {
     const PtxValue *values = results ? call->results : call->arguments;
-    const GPtrArray *formals = results ? callee->routine->source->results : callee->routine->source->parameters;
+    const GPtrArray *formals =
+        results ? callee->routine->source->results : callee->routine->source->parameters;
     for (guint i = 0; i < MIN(formals->len, results ? call->result_count : call->argument_count); i++) {
         const PtxVariable *actual = values[i].variable, *formal = formals->pdata[i];
         uint32_t outer = caller->local + actual->offset, inner = callee->local + formal->offset;
-        copy_local(warp, mask, results ? outer : inner, results ? inner : outer, MIN(actual->bytes, formal->bytes));
+        copy_local(warp, mask, results ? outer : inner, results ? inner : outer,
+                   MIN(actual->bytes, formal->bytes));
     }
 }
 
@@ -82,7 +86,8 @@ static void enter(Warp *warp, const SimOp *op, SimMask mask, const Call *call, c
     const Run *run = run_of(warp);
     const SimOp *ops = (const SimOp *)run->kernel->ops->data;
     Frame outer = warp->frame;
-    Frame inner = {callee, outer.registers + outer.routine->register_bytes, outer.predicates + outer.routine->predicate_bytes,
+    Frame inner = {callee, outer.registers + outer.routine->register_bytes,
+                   outer.predicates + outer.routine->predicate_bytes,
                    outer.local + outer.routine->local_bytes, outer.stack_bytes + stack_cost(callee)};
     if (inner.stack_bytes > run->launch->stack_bytes + run->kernel->static_stack_bytes)
         sim_fault(&warp->visible, op, __builtin_ctz(mask), SIM_STACK_OVERFLOW,
@@ -90,7 +95,8 @@ static void enter(Warp *warp, const SimOp *op, SimMask mask, const Call *call, c
                   "cudaDeviceSetLimit(cudaLimitStackSize, bytes).",
                   run->launch->stack_bytes);
     if (!warp_reserve(warp, &inner))
-        sim_fault(&warp->visible, op, __builtin_ctz(mask), SIM_OUT_OF_MEMORY, "needs more stack than the simulator can hold.");
+        sim_fault(&warp->visible, op, __builtin_ctz(mask), SIM_OUT_OF_MEMORY,
+                  "needs more stack than the simulator can hold.");
     pass_values(warp, mask, call, &outer, &inner, false);
     warp_enter(warp, &inner);
     SIM_EACH_LANE(lane, mask) {
@@ -105,7 +111,7 @@ static SimMask lanes_alike(const Warp *warp, SimOperand operand, SimMask mask, u
     SimMask alike = 0;
     *value = sim_get(&warp->visible, operand, __builtin_ctz(mask));
     SIM_EACH_LANE(lane, mask)
-        alike |= (SimMask)(sim_get(&warp->visible, operand, lane) == *value) << lane;
+    alike |= (SimMask)(sim_get(&warp->visible, operand, lane) == *value) << lane;
     return alike;
 }
 
@@ -119,10 +125,12 @@ void lanes_call(Warp *warp, const SimOp *op, SimMask mask) {
     for (SimMask alike; mask; mask &= ~alike) {
         uint64_t address = 0;
         alike = call->callee ? mask : lanes_alike(warp, op->operands[0], mask, &address);
-        const Routine *callee = call->callee ? call->callee : g_hash_table_lookup(kernel->by_address, GSIZE_TO_POINTER(address));
+        const Routine *callee =
+            call->callee ? call->callee : g_hash_table_lookup(kernel->by_address, GSIZE_TO_POINTER(address));
         if (!callee)
             sim_fault(&warp->visible, op, __builtin_ctz(alike), SIM_INVALID_PC,
-                      "called through the pointer 0x%" G_GINT64_MODIFIER "x, which is no device function. A function "
+                      "called through the pointer 0x%" G_GINT64_MODIFIER
+                      "x, which is no device function. A function "
                       "pointer, or an object with virtual functions, must be made on the device.",
                       address);
         enter(warp, op, alike, call, callee);
@@ -138,8 +146,9 @@ void lanes_return(Warp *warp, const SimOp *op, SimMask mask) {
         const SimOp *site = &g_array_index(kernel->ops, SimOp, index);
         const Call *call = &g_array_index(kernel->calls, Call, site->target);
         const Routine *caller = call->caller;
-        Frame outer = {caller, inner.registers - caller->register_bytes, inner.predicates - caller->predicate_bytes,
-                       inner.local - caller->local_bytes, inner.stack_bytes - stack_cost(inner.routine)};
+        Frame outer = {caller, inner.registers - caller->register_bytes,
+                       inner.predicates - caller->predicate_bytes, inner.local - caller->local_bytes,
+                       inner.stack_bytes - stack_cost(inner.routine)};
         pass_values(warp, alike, call, &outer, &inner, true);
         warp_enter(warp, &outer);
         warp_park(warp, site + 1, alike, GROUP_READY);

@@ -23,7 +23,7 @@ static void write_words(SimWarp *warp, const SimOp *op, SimMask mask, const uint
         return;
     }
     SIM_EACH_LANE(lane, mask)
-        words[lane] = results[lane];
+    words[lane] = results[lane];
 }
 
 enum { UP = 1, DOWN, BUTTERFLY, INDEX };
@@ -34,7 +34,10 @@ static inline SimMask find_sources(const uint32_t *b, const uint32_t *c, int mod
     for (int lane = 0; lane < SIM_LANES; lane++) {
         int offset = b[lane] & 31, segment = c[lane] >> 8 & 31;
         int first = lane & segment, last = first | (c[lane] & 31 & ~segment);
-        int source = mode == UP ? lane - offset : mode == DOWN ? lane + offset : mode == BUTTERFLY ? lane ^ offset : first | (offset & ~segment);
+        int source = mode == UP          ? lane - offset
+                     : mode == DOWN      ? lane + offset
+                     : mode == BUTTERFLY ? lane ^ offset
+                                         : first | (offset & ~segment);
         bool valid = mode == UP ? source >= last : source <= last;
         sources[lane] = valid ? source : lane;
         in_range |= (SimMask)valid << lane;
@@ -45,7 +48,7 @@ static inline SimMask find_sources(const uint32_t *b, const uint32_t *c, int mod
 static void report_strays(Warp *warp, const uint32_t *members, SimMask mask, const uint32_t *sources) {
     SimMask strays = 0;
     SIM_EACH_LANE(lane, mask)
-        strays |= (~(mask & members[lane]) >> sources[lane] & 1) << lane;
+    strays |= (~(mask & members[lane]) >> sources[lane] & 1) << lane;
     if (strays)
         OBSERVE(warp->block, stray_shuffle, warp->index, warp->collective, strays);
 }
@@ -92,11 +95,11 @@ static void match(SimWarp *warp, const SimOp *op, SimMask mask) {
     uint32_t results[SIM_LANES];
     SimMask unanimous = 0;
     SIM_EACH_LANE(lane, mask)
-        values[lane] = sim_extend(sim_get(warp, operand_at(op, 2), lane), op->types[0]);
+    values[lane] = sim_extend(sim_get(warp, operand_at(op, 2), lane), op->types[0]);
     SIM_EACH_LANE(lane, mask) {
         SimMask voters = mask & members[lane], alike = 0;
         SIM_EACH_LANE(other, voters)
-            alike |= (SimMask)(values[other] == values[lane]) << other;
+        alike |= (SimMask)(values[other] == values[lane]) << other;
         unanimous |= (SimMask)(alike == voters) << lane;
         results[lane] = wants_all && alike != voters ? 0 : alike;
     }
@@ -120,7 +123,7 @@ static void reduce(SimWarp *warp, const SimOp *op, SimMask mask) {
         if (voters != totalled) {
             total = values[__builtin_ctz(voters)];
             SIM_EACH_LANE(other, voters & (voters - 1))
-                total = reduce_pair(op, total, values[other]);
+            total = reduce_pair(op, total, values[other]);
         }
         totalled = voters;
         results[lane] = total;
@@ -130,7 +133,7 @@ static void reduce(SimWarp *warp, const SimOp *op, SimMask mask) {
 
 static void active_mask(SimWarp *warp, const SimOp *op, SimMask mask) {
     SIM_EACH_LANE(lane, mask)
-        sim_set(warp, op->operands[0], lane, mask);
+    sim_set(warp, op->operands[0], lane, mask);
 }
 
 static void only_meet(SimWarp *warp, const SimOp *op, SimMask mask) {}

@@ -12,7 +12,7 @@ const SimRow sim_pause_row = {"pause", "", .flow = SIM_FLOW_PAUSE};
 void sim_read_clock(SimWarp *warp, const SimOp *op, SimMask mask) {
     uint64_t now = (uint64_t)clock_ns() >> sim_get(warp, op->operands[1], 0);
     SIM_EACH_LANE(lane, mask)
-        sim_set(warp, op->operands[0], lane, now);
+    sim_set(warp, op->operands[0], lane, now);
     warp_poll(warp_of(warp), POLL_COST, true);
 }
 
@@ -26,7 +26,8 @@ static void fence(SimWarp *visible, const SimOp *op, SimMask mask) {
 
 static void trap(SimWarp *warp, const SimOp *op, SimMask mask) {
     sim_fault(warp, op, __builtin_ctz(mask), SIM_TRAP,
-              "reached a `%s`. The code calls __trap(), or a library met something that it can't do.", op->spelling);
+              "reached a `%s`. The code calls __trap(), or a library met something that it can't do.",
+              op->spelling);
 }
 
 // For hints to caches and profilers, which change no result.
@@ -47,8 +48,9 @@ static bool note_vote(SimOp *op) {
 }
 
 #define BARRIER(form, shape, note)                                                                           \
-    {"bar" form " cta?", shape, .prepare = note, .flow = SIM_FLOW_BARRIER},                                  \
-        {"barrier" form " cta? aligned?", shape, .prepare = note, .flow = SIM_FLOW_BARRIER}
+    {"bar" form " cta?", shape, .prepare = note, .flow = SIM_FLOW_BARRIER}, {                                \
+        "barrier" form " cta? aligned?", shape, .prepare = note, .flow = SIM_FLOW_BARRIER                    \
+    }
 #define EVICTION "L2::evict_last|L2::evict_normal|L2::evict_first|L2::evict_unchanged"
 
 const SimRow sim_control_rows[] = {

@@ -21,7 +21,9 @@ G_GNUC_PRINTF(3, 4) static void refuse(Decoder *decoder, const SimOp *op, const 
     va_start(arguments, format);
     g_autofree char *what = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    info->unsupported = keep(decoder->kernel, g_strdup_printf("The simulator does not support %s (PTX line %d).", what, op->ptx_line));
+    info->unsupported =
+        keep(decoder->kernel,
+             g_strdup_printf("The simulator does not support %s (PTX line %d).", what, op->ptx_line));
     info->unsupported_at = op->position;
 }
 
@@ -42,7 +44,8 @@ static void reach_function_pointers(Decoder *decoder) {
         return;
     for (guint i = 0; i < decoder->ptx->functions->len; i++) {
         const PtxFunction *function = decoder->ptx->functions->pdata[i];
-        if (function->address_taken && function->defined && !function->is_entry && !function->passes_registers)
+        if (function->address_taken && function->defined && !function->is_entry &&
+            !function->passes_registers)
             g_hash_table_insert(decoder->kernel->by_address, GSIZE_TO_POINTER(function_address(function)),
                                 (void *)reach(decoder, function));
     }
@@ -66,18 +69,21 @@ static bool decode_call(Decoder *decoder, SimOp *op, const PtxValue *values, uns
         return false;
     call.arguments = target + 1;
     call.argument_count = list_length(call.arguments, end);
-    if (call.arguments + call.argument_count < end && call.arguments[call.argument_count].enclosure != PTX_BARE)
+    if (call.arguments + call.argument_count < end &&
+        call.arguments[call.argument_count].enclosure != PTX_BARE)
         return false;
     op->count = target->kind == PTX_REGISTER;
     if (op->count) {
         decode_operand(decoder, op, target, 's', operands_of(op));
         reach_function_pointers(decoder);
-    } else if (target->kind != PTX_FUNCTION || target->function->is_entry || target->function->passes_registers) {
+    } else if (target->kind != PTX_FUNCTION || target->function->is_entry ||
+               target->function->passes_registers) {
         return false;
     } else if (target->function->defined) {
         call.callee = reach(decoder, target->function);
     } else if (!(call.builtin = builtin_named(target->function->name))) {
-        refuse(decoder, op, "a call from a kernel to `%.200s`, which this code does not define", target->function->name);
+        refuse(decoder, op, "a call from a kernel to `%.200s`, which this code does not define",
+               target->function->name);
     }
     op->target = decoder->kernel->calls->len;
     g_array_append_val(decoder->kernel->calls, call);
@@ -127,15 +133,18 @@ static const GArray *matches_for(Decoder *decoder, const char *spelling) {
     return matches;
 }
 
-// A kernel's parameter is the same for every thread, so loading it is a move from a slot filled at the launch.
+// A kernel's parameter is the same for every thread, so loading it is a move from a slot filled at the
+// launch.
 static void load_parameter_once(Decoder *decoder, SimOp *op, const PtxValue *address) {
-    if (op->detail != DETAIL_LOAD || op->space != SIM_PARAM || op->count != 2 || address->kind != PTX_VARIABLE)
+    if (op->detail != DETAIL_LOAD || op->space != SIM_PARAM || op->count != 2 ||
+        address->kind != PTX_VARIABLE)
         return;
     uint64_t offset = (uint64_t)address->variable->offset + address->addend;
     uint32_t bytes = sim_type_bits(op->types[0]) / 8, available = decoder->kernel->entry->parameter_bytes;
     if (offset > available || offset + bytes > available)
         return;
-    const SimOp *move = (SimOp *)matches_for(decoder, op->operands[0].bits == 64 ? "mov.b64" : "mov.b32")->data;
+    const SimOp *move =
+        (SimOp *)matches_for(decoder, op->operands[0].bits == 64 ? "mov.b64" : "mov.b32")->data;
     operands_of(op)[1] = launch_operand(decoder, (LaunchValue){LAUNCH_PARAMETER, offset, op->types[0]});
     op->run = move->run;
     op->row = move->row;
@@ -154,7 +163,8 @@ static SimOp decode_instruction(Decoder *decoder, const PtxInstruction *instruct
     const PtxFunction *function = decoder->routine->source;
     const PtxValue *values = (PtxValue *)function->values->data + instruction->first_value;
     const GArray *matches = matches_for(decoder, instruction->spelling);
-    SimOp place = {.position = ptx_position(decoder->ptx, instruction->location), .ptx_line = instruction->line};
+    SimOp place = {.position = ptx_position(decoder->ptx, instruction->location),
+                   .ptx_line = instruction->line};
     for (guint i = 0; i < matches->len; i++) {
         SimOp op = g_array_index(matches, SimOp, i);
         op.operands = operands;
@@ -173,7 +183,8 @@ static SimOp decode_instruction(Decoder *decoder, const PtxInstruction *instruct
     if (special)
         refuse(decoder, &place, "`%.80s` in `%.120s`", special, instruction->spelling);
     else
-        refuse(decoder, &place, "the instruction `%.200s`%s", instruction->spelling, matches->len ? " with these operands" : "");
+        refuse(decoder, &place, "the instruction `%.200s`%s", instruction->spelling,
+               matches->len ? " with these operands" : "");
     return place;
 }
 
@@ -250,7 +261,8 @@ void kernel_decode(SimKernel *kernel) {
     g_autoptr(GHashTable) shared_indexes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) literal_pairs = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) literals = g_array_new(false, false, sizeof(uint64_t));
-    Decoder decoder = {kernel, kernel->module->ptx, NULL, matches, routines, shared_indexes, literal_pairs, literals};
+    Decoder decoder = {kernel,   kernel->module->ptx, NULL,          matches,
+                       routines, shared_indexes,      literal_pairs, literals};
     reach(&decoder, kernel->entry);
     for (guint i = 0; i < kernel->routines->len; i++)
         decode_routine(&decoder, kernel->routines->pdata[i]);

@@ -18,8 +18,9 @@ static void substitute(const Register *registers, SimOp *op) {
 }
 
 static bool moves_a_constant(const SimOp *op) {
-    return !op->flow && op->detail == DETAIL_MOVE && !op->guarded && !op->displacement && op->run != sim_read_clock &&
-           op->operands[0].bank == SIM_BANK_FRAME && op->operands[1].bank > SIM_BANK_PREDICATE;
+    return !op->flow && op->detail == DETAIL_MOVE && !op->guarded && !op->displacement &&
+           op->run != sim_read_clock && op->operands[0].bank == SIM_BANK_FRAME &&
+           op->operands[1].bank > SIM_BANK_PREDICATE;
 }
 
 void fold_constant_moves(const PtxFunction *function, SimOp *ops, size_t count) {

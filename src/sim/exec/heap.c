@@ -19,7 +19,8 @@ static int compare_addresses(const void *a, const void *b) {
 
 SimHeap *sim_heap_new(int device, size_t bytes) {
     SimHeap *heap = g_new(SimHeap, 1);
-    *heap = (SimHeap){.device = device, .bytes = bytes, .blocks = g_tree_new(compare_addresses), .too_much = UINT64_MAX};
+    *heap = (SimHeap){
+        .device = device, .bytes = bytes, .blocks = g_tree_new(compare_addresses), .too_much = UINT64_MAX};
     g_mutex_init(&heap->lock);
     return heap;
 }
@@ -40,7 +41,8 @@ static uint64_t footprint(uint64_t bytes) {
 
 // `from` lies in no block.
 static uint64_t find_gap(const SimHeap *heap, uint64_t from, uint64_t needed) {
-    for (GTreeNode *node = g_tree_lower_bound(heap->blocks, GSIZE_TO_POINTER(from)); node; node = g_tree_node_next(node)) {
+    for (GTreeNode *node = g_tree_lower_bound(heap->blocks, GSIZE_TO_POINTER(from)); node;
+         node = g_tree_node_next(node)) {
         uint64_t start = GPOINTER_TO_SIZE(g_tree_node_key(node));
         if (start - from >= needed)
             return from;

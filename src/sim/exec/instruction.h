@@ -122,7 +122,8 @@ typedef struct {
     // A letter for each operand: `d` destination, `s` source, `p` destination predicate, `q` source
     // predicate, `a` [address]. `D` and `S` are {vectors}, of any length (a lone register too) or a given
     // one: `D4`. `?` makes an operand optional. `d|p` is two operands, "d p?", and tex's [t, {x, y}] is "a
-    // S". Where the width matters, `n` is a destination of up to 32 bits, `w` one of 64, and `l` a source of 64.
+    // S". Where the width matters, `n` is a destination of up to 32 bits, `w` one of 64, and `l` a source
+    // of 64.
     const char *shape;
     SimLane lane; // one of these two
     SimRun run;
@@ -149,7 +150,7 @@ struct SimOp {
     uint8_t types[4]; // SimType, in the order written
     uint8_t rounding; // SimRounding
     bool ftz, sat;
-    bool strong;                    // volatile, relaxed, acquire, release or acq_rel
+    bool strong; // volatile, relaxed, acquire, release or acq_rel
     bool acquires, releases;
     uint8_t scope;                  // SimScope
     uint8_t choice[SIM_MAX_GROUPS]; // for each group after the opcode: which alternative, from 1; 0 if absent

@@ -1,5 +1,5 @@
-// Runs a grid. Each host thread takes blocks in order and runs one to its end before the next, unless that one
-// seems to wait for another block: then it starts more, and takes turns among them.
+// Runs a grid. Each host thread takes blocks in order and runs one to its end before the next, unless that
+// one seems to wait for another block: then it starts more, and takes turns among them.
 #include "sim/exec/machine.h"
 #include "sim/memory/memory.h"
 
@@ -9,10 +9,10 @@
 #include <string.h>
 
 #define DEFAULT_RESIDENT_BLOCKS 256
-#define PAUSED_BLOCKS 4       // that may be between a load and a store, on each host thread
-#define PATIENCE 64           // rounds of waiting before a second block is started
-#define MAX_CLAIM 16          // blocks taken at once
-#define HELP_AFTER_US 200     // a shorter launch is not worth a thread
+#define PAUSED_BLOCKS 4   // that may be between a load and a store, on each host thread
+#define PATIENCE 64       // rounds of waiting before a second block is started
+#define MAX_CLAIM 16      // blocks taken at once
+#define HELP_AFTER_US 200 // a shorter launch is not worth a thread
 #define FIRST_REPORT_US 1000000
 #define REPORT_EVERY_US 500000
 #define WORKSPACE_BYTES 256
@@ -28,7 +28,8 @@ static bool claim_blocks(Worker *worker) {
     if (taken >= run->block_count)
         return false;
     // Blocks that wait for their predecessors must not be dealt out in runs.
-    uint64_t count = worker->has_polled ? 1 : CLAMP((run->block_count - taken) / (16 * run->thread_count), 1, MAX_CLAIM);
+    uint64_t count =
+        worker->has_polled ? 1 : CLAMP((run->block_count - taken) / (16 * run->thread_count), 1, MAX_CLAIM);
     worker->next_block = atomic_fetch_add(&run->next_block, count);
     worker->end_block = MIN(worker->next_block + count, run->block_count);
     atomic_fetch_add(&run->blocks_done, worker->blocks_done);
@@ -37,7 +38,8 @@ static bool claim_blocks(Worker *worker) {
 }
 
 static void stop_for_memory(Run *run) {
-    run_stop(run, SIM_OUT_OF_MEMORY, (SimPosition){0}, "This computer has too little memory for the kernel's registers and local arrays.");
+    run_stop(run, SIM_OUT_OF_MEMORY, (SimPosition){0},
+             "This computer has too little memory for the kernel's registers and local arrays.");
 }
 
 static bool start_block(Worker *worker) {
@@ -118,9 +120,12 @@ static Pass run_pass(Worker *worker) {
 
 static void run_blocks(Worker *worker) {
     const SimLaunch *launch = worker->run->launch;
-    uint64_t most = launch->cooperative ? UINT64_MAX : launch->resident_blocks ? launch->resident_blocks : DEFAULT_RESIDENT_BLOCKS;
+    uint64_t most = launch->cooperative       ? UINT64_MAX
+                    : launch->resident_blocks ? launch->resident_blocks
+                                              : DEFAULT_RESIDENT_BLOCKS;
     unsigned waited = 0;
-    while (!atomic_load_explicit(&worker->run->stopped, memory_order_relaxed) && (worker->blocks->len || start_block(worker))) {
+    while (!atomic_load_explicit(&worker->run->stopped, memory_order_relaxed) &&
+           (worker->blocks->len || start_block(worker))) {
         Pass pass = run_pass(worker);
         guint running = worker->blocks->len;
         waited = pass.any_ended ? 0 : waited + pass.all_wait;
@@ -153,7 +158,13 @@ static void *work(void *pointer) {
     g_autoptr(GPtrArray) spare_blocks = g_ptr_array_new_with_free_func(block_free);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) format = g_string_new(NULL);
-    Worker worker = {.run = run, .sites = sites, .scratch = slots_new(SCRATCH_SLOTS * SIM_SLOT_BYTES), .text = text, .format = format, .blocks = blocks, .spare_blocks = spare_blocks};
+    Worker worker = {.run = run,
+                     .sites = sites,
+                     .scratch = slots_new(SCRATCH_SLOTS * SIM_SLOT_BYTES),
+                     .text = text,
+                     .format = format,
+                     .blocks = blocks,
+                     .spare_blocks = spare_blocks};
     // The user's host code may have changed the rounding, or flush subnormals.
     fenv_t environment;
     fegetenv(&environment);
@@ -175,7 +186,8 @@ static unsigned thread_count(const SimObserver *observer) {
     if (setting && g_ascii_string_to_unsigned(setting, 10, 1, MAX_THREADS, &count, NULL))
         return count;
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : g_get_num_processors();
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores)
+                                                           : g_get_num_processors();
 }
 
 static uint32_t along(SimDim extent, unsigned axis) {
@@ -217,7 +229,8 @@ static void fill_banks(Run *run) {
         unsigned lane = thread % SIM_LANES, warp = thread / SIM_LANES;
         SimDim index = dim_from_number(thread, run->launch->block);
         SimMask self = 1U << lane, below = self - 1;
-        const uint32_t slots[THREAD_SLOTS] = {index.x, index.y, index.z, lane, warp, self, self | below, below, ~below, ~(self | below)};
+        const uint32_t slots[THREAD_SLOTS] = {index.x, index.y,      index.z, lane,   warp,
+                                              self,    self | below, below,   ~below, ~(self | below)};
         uint32_t *words = (uint32_t *)run->thread_banks + warp * THREAD_SLOTS * SIM_LANES;
         for (unsigned slot = 0; slot < THREAD_SLOTS; slot++)
             words[slot * SIM_LANES + lane] = slots[slot];
@@ -226,7 +239,8 @@ static void fill_banks(Run *run) {
 
 static bool prepare(Run *run) {
     SimAllocation workspace = {0};
-    if (run->launch->cooperative && !sim_memory_allocate(run->launch->device, SIM_MEMORY_VARIABLE, WORKSPACE_BYTES, NULL, &workspace))
+    if (run->launch->cooperative &&
+        !sim_memory_allocate(run->launch->device, SIM_MEMORY_VARIABLE, WORKSPACE_BYTES, NULL, &workspace))
         return false;
     run->workspace = workspace.base;
     run->launch_bank = slots_new(run->kernel->launch_values->len * 2 * SIM_SLOT_BYTES);

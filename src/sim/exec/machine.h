@@ -1,5 +1,5 @@
-// The state of a running launch. A Run has a Worker for each host thread; a worker takes turns among its Blocks,
-// a block among its Warps, and a warp among its Groups: lanes that are at the same place.
+// The state of a running launch. A Run has a Worker for each host thread; a worker takes turns among its
+// Blocks, a block among its Warps, and a warp among its Groups: lanes that are at the same place.
 #pragma once
 
 #include "sim/exec/observer.h"
@@ -11,7 +11,8 @@
 #define RECENT_REGIONS 8
 #define SCRATCH_SLOTS 16
 
-// A warp's turn lasts for this many passes round loops. Reading what another thread may change counts as several.
+// A warp's turn lasts for this many passes round loops. Reading what another thread may change counts as
+// several.
 #define TURN_LENGTH 256
 #define POLL_COST 16
 
@@ -21,7 +22,8 @@
 typedef struct Block Block;
 typedef struct Worker Worker;
 
-// A call's place on each of the warp's stacks. Lanes in different calls may overlap there: each has its own column.
+// A call's place on each of the warp's stacks. Lanes in different calls may overlap there: each has its own
+// column.
 typedef struct {
     const Routine *routine;
     uint32_t registers, predicates, local;
@@ -44,8 +46,8 @@ typedef struct {
     bool writable, lasting;
 } Region;
 
-// What an instruction last reached. Its address register is within that while the high word is `high`, and the
-// low word less `low` is aligned and below `limit`.
+// What an instruction last reached. Its address register is within that while the high word is `high`, and
+// the low word less `low` is aligned and below `limit`.
 typedef struct {
     uint32_t high, low, limit;
     uint8_t space;
@@ -74,7 +76,7 @@ struct Warp {
     unsigned partly_arrived;        // a bit for each of those that is not 0
     int64_t wake_ns;
     const SimOp *collective; // being run, where the instruction itself may see a copy
-    Frame frame; // that the banks point to
+    Frame frame;             // that the banks point to
     Stack registers, predicates, local;
     GArray *copies; // see async.c
     uint32_t commits[SIM_LANES];
@@ -95,8 +97,8 @@ struct Block {
     void *observed;              // the observer's own
     uint8_t *shared, *bank;
     unsigned live_warps;
-    bool polled; // in this round, something that another block may change
-    bool paused; // in this round, between a load and a store
+    bool polled;            // in this round, something that another block may change
+    bool paused;            // in this round, between a load and a store
     unsigned used_barriers; // a bit for each that a warp has arrived at
     Barrier barriers[BARRIER_COUNT];
     Warp warps[];
@@ -161,13 +163,15 @@ static inline void warp_enter(Warp *warp, const Frame *frame) {
 }
 
 static inline size_t local_offset(uint32_t address, unsigned lane) {
-    return (size_t)(address / LOCAL_CHUNK) * LOCAL_CHUNK * SIM_LANES + lane * LOCAL_CHUNK + address % LOCAL_CHUNK;
+    return (size_t)(address / LOCAL_CHUNK) * LOCAL_CHUNK * SIM_LANES + lane * LOCAL_CHUNK +
+           address % LOCAL_CHUNK;
 }
 
 // Where the local memory that an instruction may address ends.
 static inline uint32_t local_limit(const Warp *warp, SimSpace space) {
     const Routine *routine = warp->frame.routine;
-    return warp->frame.local + (space == SIM_ARGUMENT ? routine->local_bytes : routine->source->addressable_bytes);
+    return warp->frame.local +
+           (space == SIM_ARGUMENT ? routine->local_bytes : routine->source->addressable_bytes);
 }
 
 static inline int64_t clock_ns(void) {
@@ -212,11 +216,11 @@ void block_run_round(Block *block);
 
 // access.c
 // sim_access, in any space. Returns the space of the last lane's bytes.
-SimSpace access_space(Warp *warp, const SimOp *op, SimSpace space, SimMask mask, SimAccessKind kind, unsigned bytes,
-                  const uint64_t addresses[SIM_LANES], uint8_t *hosts[SIM_LANES]);
+SimSpace access_space(Warp *warp, const SimOp *op, SimSpace space, SimMask mask, SimAccessKind kind,
+                      unsigned bytes, const uint64_t addresses[SIM_LANES], uint8_t *hosts[SIM_LANES]);
 // The same, for the [address] that is operands[index].
-SimSpace access_operand(Warp *warp, const SimOp *op, unsigned index, SimMask mask, SimAccessKind kind, unsigned bytes,
-                    uint8_t *hosts[SIM_LANES]);
+SimSpace access_operand(Warp *warp, const SimOp *op, unsigned index, SimMask mask, SimAccessKind kind,
+                        unsigned bytes, uint8_t *hosts[SIM_LANES]);
 // Checks one read of a generic address, unseen by the observer.
 const uint8_t *access_quietly(Warp *warp, const SimOp *op, unsigned lane, uint64_t address, unsigned bytes);
 // Points the instruction's Site at what this lane's address register reaches, if it can.
@@ -225,8 +229,8 @@ void site_aim(Warp *warp, const SimOp *op, uint64_t base, SimAccessKind kind, un
 bool shared_region(const Run *run, uint32_t address, Region *region);
 
 // fault.c
-_Noreturn void fault_access(Warp *warp, const SimOp *op, SimSpace space, unsigned lane, SimAccessKind kind, unsigned bytes,
-                            uint64_t generic_address);
+_Noreturn void fault_access(Warp *warp, const SimOp *op, SimSpace space, unsigned lane, SimAccessKind kind,
+                            unsigned bytes, uint64_t generic_address);
 // Records the launch's outcome, unless it has one, and stops it.
 void run_stop(Run *run, SimStatus status, SimPosition position, const char *format, ...) G_GNUC_PRINTF(4, 5);
 // sim_fault, but it returns.
@@ -239,7 +243,7 @@ typedef struct {
 DimText thread_text(const Warp *warp, unsigned lane);
 
 // heap.c
-#define HEAP_GAP_BYTES 16 // at least, after each block
+#define HEAP_GAP_BYTES 16                              // at least, after each block
 uint64_t heap_allocate(SimHeap *heap, uint64_t bytes); // 0 if there is no room
 bool heap_release(SimHeap *heap, uint64_t address);
 // The live malloc() that starts nearest below `address`, or at it.
@@ -248,7 +252,8 @@ bool heap_find(SimHeap *heap, uint64_t address, uint64_t *base, uint64_t *bytes)
 // printf.c
 uint64_t builtin_printf(Warp *warp, const SimOp *op, unsigned lane, const uint64_t *arguments);
 // Appends a string in device memory, of at most `limit` bytes.
-void append_device_string(Warp *warp, const SimOp *op, unsigned lane, uint64_t address, size_t limit, GString *text);
+void append_device_string(Warp *warp, const SimOp *op, unsigned lane, uint64_t address, size_t limit,
+                          GString *text);
 
 // async.c: finishes the cp.async copies of these lanes.
 void copies_finish(Warp *warp, SimMask mask);

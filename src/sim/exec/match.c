@@ -31,7 +31,8 @@ static void index_rows(GHashTable *index, const SimRow *rows) {
 
 static void index_vector_rows(GHashTable *index) {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && !g_getenv("WARPBOOK_SIM_PORTABLE")) {
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        !g_getenv("WARPBOOK_SIM_PORTABLE")) {
 #define X(name) index_rows(index, sim_avx2_##name##_rows);
         SIM_VECTOR_FAMILIES(X)
 #undef X
@@ -71,8 +72,10 @@ static unsigned alternative(const char *list, Word word) {
 }
 
 static void note_modifier(SimOp *op, Word word) {
-    static const uint8_t spaces[] = {0, SIM_GLOBAL, SIM_SHARED, SIM_SHARED, SIM_LOCAL, SIM_CONST, SIM_PARAM, SIM_PARAM, SIM_PARAM};
-    unsigned space = alternative("global|shared|shared::cta|local|const|param|param::entry|param::func", word);
+    static const uint8_t spaces[] = {0,         SIM_GLOBAL, SIM_SHARED, SIM_SHARED, SIM_LOCAL,
+                                     SIM_CONST, SIM_PARAM,  SIM_PARAM,  SIM_PARAM};
+    unsigned space =
+        alternative("global|shared|shared::cta|local|const|param|param::entry|param::func", word);
     unsigned rounding = alternative("rn|rz|rm|rp|rna|rni|rzi|rmi|rpi", word);
     op->space = space ? spaces[space] : op->space;
     op->rounding = rounding ? rounding : op->rounding;
@@ -160,7 +163,8 @@ static bool value_fits(const PtxFunction *function, const PtxValue *value, char 
     }
 }
 
-bool match_shape(SimOp *op, const PtxFunction *function, const PtxValue *values, unsigned count, char *letters) {
+bool match_shape(SimOp *op, const PtxFunction *function, const PtxValue *values, unsigned count,
+                 char *letters) {
     unsigned at = 0, number = 0;
     for (const char *shape = op->row->shape; *shape; shape += strspn(shape, " "), number++) {
         char letter = *shape++, *rest;

@@ -1,5 +1,5 @@
-// Where threads wait for each other: lanes at a shuffle or the like, and warps at a barrier. As since Volta, those
-// that meet need not be at the same instruction, and a thread that has exited is not waited for.
+// Where threads wait for each other: lanes at a shuffle or the like, and warps at a barrier. As since Volta,
+// those that meet need not be at the same instruction, and a thread that has exited is not waited for.
 #include "sim/exec/machine.h"
 
 static const uint32_t *members_of(const Warp *warp, const SimOp *op) {
@@ -12,7 +12,7 @@ SimMask collective_ready(const Warp *warp, const SimOp *op, SimMask mask, SimMas
         return absent ? 0 : mask;
     const uint32_t *members = members_of(warp, op);
     SIM_EACH_LANE(lane, mask)
-        ready |= (SimMask) !(members[lane] & absent) << lane;
+    ready |= (SimMask) !(members[lane] & absent) << lane;
     return ready;
 }
 
@@ -37,7 +37,8 @@ static void stage(const SimOp *op, SimOp *staged, SimOperand *operands) {
         if (!g_ascii_isalpha(*letter))
             continue;
         unsigned i = staged->count++;
-        operands[i] = (SimOperand){(2 * i + 2) * SIM_SLOT_BYTES, SIM_BANK_SCRATCH, *letter == 'p' || *letter == 'q' ? 1 : 64};
+        operands[i] = (SimOperand){(2 * i + 2) * SIM_SLOT_BYTES, SIM_BANK_SCRATCH,
+                                   *letter == 'p' || *letter == 'q' ? 1 : 64};
         staged->first[i] = i;
         staged->length[i] = 1;
     }
@@ -51,7 +52,8 @@ static void exchange(Warp *warp, const Group *group, SimMask mask, const SimOp *
             continue;
         SimOperand own = op->operands[op->first[i]], common = staged->operands[i];
         SIM_EACH_LANE(lane, mask & group->mask)
-            sim_set(&warp->visible, results ? own : common, lane, sim_get(&warp->visible, results ? common : own, lane));
+        sim_set(&warp->visible, results ? own : common, lane,
+                sim_get(&warp->visible, results ? common : own, lane));
     }
 }
 
@@ -127,13 +129,14 @@ static void deliver_vote(Warp *warp, unsigned number, const Barrier *barrier) {
                                                       : barrier->ayes > 0;
         warp_enter(warp, &group->frame);
         SIM_EACH_LANE(lane, group->mask)
-            sim_set(&warp->visible, op->operands[0], lane, result);
+        sim_set(&warp->visible, op->operands[0], lane, result);
     }
 }
 
 static void open_if_full(Block *block, unsigned number) {
     Barrier *barrier = &block->barriers[number];
-    if (!barrier->warps || barrier->warps < (barrier->expected_warps ? barrier->expected_warps : block->live_warps))
+    if (!barrier->warps ||
+        barrier->warps < (barrier->expected_warps ? barrier->expected_warps : block->live_warps))
         return;
     OBSERVE(block, barrier_open, number);
     for (Warp *warp = block->warps; warp < block->warps + block->info.warps; warp++) {
@@ -166,12 +169,14 @@ void barrier_arrive(Warp *warp, const SimOp *op, SimMask mask) {
     uint32_t threads = counted ? sim_words(&warp->visible, op->operands[votes + 1])[lane] : 0;
     if (number >= BARRIER_COUNT || threads % SIM_LANES)
         sim_fault(&warp->visible, op, lane, SIM_ILLEGAL_INSTRUCTION,
-                  "used barrier %u for %u threads. Barriers are numbered 0 to 15, and count whole warps.", number, threads);
+                  "used barrier %u for %u threads. Barriers are numbered 0 to 15, and count whole warps.",
+                  number, threads);
     Barrier *barrier = &warp->block->barriers[number];
     barrier->expected_warps = threads / SIM_LANES;
     if (votes) {
         barrier->voters += __builtin_popcount(mask);
-        barrier->ayes += __builtin_popcount(mask & sim_predicate(&warp->visible, op->operands[op->count - 1]));
+        barrier->ayes +=
+            __builtin_popcount(mask & sim_predicate(&warp->visible, op->operands[op->count - 1]));
     }
     OBSERVE(warp->block, barrier_arrive, warp->index, op, mask, number, waits, counted);
     warp_park(warp, op + !waits, mask, waits ? GROUP_AT_BARRIER + number : GROUP_READY);
@@ -188,12 +193,12 @@ void lanes_exit(Warp *warp, const SimOp *op, SimMask mask) {
     if (warp->live) {
         try_meetings(warp);
         SIM_EACH_LANE(number, warp->partly_arrived)
-            count_warp_if_whole(warp, number);
+        count_warp_if_whole(warp, number);
         return;
     }
     block->live_warps--;
     SIM_EACH_LANE(number, block->used_barriers)
-        open_if_full(block, number);
+    open_if_full(block, number);
 }
 
 static const Group *find_waiting(Block *block, bool at_collective, Warp **owner) {
@@ -215,11 +220,13 @@ static Whereabouts find_another(const Warp *first, const Warp *end, SimMask want
     Whereabouts found = {"no other thread is left to arrive"};
     for (const Warp *warp = first; warp < end; warp++)
         for (const Group *group = warp->groups; group < warp->groups + warp->group_count; group++)
-            if (group->mask & wanted && (group->state != stuck->state || (group->state == GROUP_AT_COLLECTIVE && !can_meet(stuck, group)))) {
+            if (group->mask & wanted && (group->state != stuck->state ||
+                                         (group->state == GROUP_AT_COLLECTIVE && !can_meet(stuck, group)))) {
                 const SimOp *op = group->op;
                 g_snprintf(found.text, sizeof found.text, "thread %s waits at another `%.40s`, on %sline %d",
                            thread_text(warp, __builtin_ctz(group->mask & wanted)).text, op->spelling,
-                           op->position.file ? "" : "PTX ", op->position.file ? op->position.line : op->ptx_line);
+                           op->position.file ? "" : "PTX ",
+                           op->position.file ? op->position.line : op->ptx_line);
                 return found;
             }
     return found;
@@ -231,13 +238,16 @@ void block_report_deadlock(Block *block) {
     if (group) {
         unsigned lane = __builtin_ctz(group->mask);
         warp_enter(warp, &group->frame);
-        SimMask members = group->op->flow == SIM_FLOW_MEMBER_MASK ? members_of(warp, group->op)[lane] : SIM_ALL_LANES;
+        SimMask members =
+            group->op->flow == SIM_FLOW_MEMBER_MASK ? members_of(warp, group->op)[lane] : SIM_ALL_LANES;
         sim_fault(&warp->visible, group->op, lane, SIM_DEADLOCK,
-                  "waits for ever at `%s` for the lanes 0x%08x: %s. Every lane that the mask names must make the call.",
+                  "waits for ever at `%s` for the lanes 0x%08x: %s. Every lane that the mask names must make "
+                  "the call.",
                   group->op->spelling, members, find_another(warp, warp + 1, members, group).text);
     }
     group = find_waiting(block, false, &warp);
-    sim_fault(&warp->visible, group->op, __builtin_ctz(group->mask), SIM_DEADLOCK,
-              "waits at a barrier that can never be passed: %s. Every thread that a barrier counts must reach it.",
-              find_another(block->warps, block->warps + block->info.warps, SIM_ALL_LANES, group).text);
+    sim_fault(
+        &warp->visible, group->op, __builtin_ctz(group->mask), SIM_DEADLOCK,
+        "waits at a barrier that can never be passed: %s. Every thread that a barrier counts must reach it.",
+        find_another(block->warps, block->warps + block->info.warps, SIM_ALL_LANES, group).text);
 }

@@ -84,13 +84,15 @@ const char *variable_source_name(const char *mangled) {
 
 static void initialise(const SimInstance *instance, const PtxVariable *variable) {
     SimAllocation allocation;
-    if (!variable->initial || !variable->initial->len || !sim_memory_find(instance->addresses[variable->index], &allocation))
+    if (!variable->initial || !variable->initial->len ||
+        !sim_memory_find(instance->addresses[variable->index], &allocation))
         return;
     memcpy(allocation.host, variable->initial->data, variable->initial->len);
     for (guint i = 0; i < variable->relocations->len; i++) {
         const PtxRelocation *item = &g_array_index(variable->relocations, PtxRelocation, i);
-        uint64_t address = item->target.kind == PTX_FUNCTION ? function_address(item->target.function)
-                                                             : instance->addresses[item->target.variable->index];
+        uint64_t address = item->target.kind == PTX_FUNCTION
+                               ? function_address(item->target.function)
+                               : instance->addresses[item->target.variable->index];
         uint64_t bits = (address + item->target.addend) >> item->shift;
         memcpy(allocation.host + item->offset, &bits, item->bytes);
     }
@@ -108,7 +110,8 @@ SimInstance *sim_instance_new(SimModule *module, int device) {
                              : variable->managed          ? SIM_MEMORY_MANAGED
                                                           : SIM_MEMORY_VARIABLE;
         SimAllocation made;
-        if (!sim_memory_allocate(device, kind, MAX(variable->bytes, 1), variable_source_name(variable->name), &made)) {
+        if (!sim_memory_allocate(device, kind, MAX(variable->bytes, 1), variable_source_name(variable->name),
+                                 &made)) {
             sim_instance_free(instance);
             return NULL;
         }

@@ -1,16 +1,16 @@
 // How checks and counters watch a launch (SimLaunch.observer). Every callback may be NULL, and then costs
 // nothing.
 //
-// A block stays on one host thread from block_begin to block_end, so its state needs no lock. Blocks run side by
-// side on several threads, and several may take turns on one. A warp's events come in the order of its
-// execution; `warp` counts within the block, so a lane is thread warp * 32 + lane. Each event's `op` gives the
-// source position, the spelling and the modifiers, and lasts as long as its module.
+// A block stays on one host thread from block_begin to block_end, so its state needs no lock. Blocks run side
+// by side on several threads, and several may take turns on one. A warp's events come in the order of its
+// execution; `warp` counts within the block, so a lane is thread warp * 32 + lane. Each event's `op` gives
+// the source position, the spelling and the modifiers, and lasts as long as its module.
 #pragma once
 
 #include "sim/exec/instruction.h"
 
-// What an access fell in. Addresses in shared memory are offsets in the block's, and in local memory offsets in
-// the thread's; others are device addresses.
+// What an access fell in. Addresses in shared memory are offsets in the block's, and in local memory offsets
+// in the thread's; others are device addresses.
 typedef struct {
     SimSpace space; // SIM_GLOBAL, SIM_SHARED, SIM_LOCAL, SIM_CONST or SIM_PARAM
     uint64_t base, bytes;
@@ -19,9 +19,10 @@ typedef struct {
     uint64_t serial;      // of the SimAllocation (the whole heap's, for a malloc()), or 0
 } SimRegion;
 
-// It comes after the bounds check and before the bytes move. Lanes that reach several regions make an event for
-// each. op->strong, acquires, releases and scope give the ordering. An mbarrier's arrival is an atomic that
-// releases, and a test of it is a read that acquires. A cp.async reads when issued and writes when waited for.
+// It comes after the bounds check and before the bytes move. Lanes that reach several regions make an event
+// for each. op->strong, acquires, releases and scope give the ordering. An mbarrier's arrival is an atomic
+// that releases, and a test of it is a read that acquires. A cp.async reads when issued and writes when
+// waited for.
 typedef struct {
     const SimOp *op;
     unsigned warp;
@@ -61,8 +62,9 @@ struct SimObserver {
     void (*barrier_open)(void *block, unsigned barrier);
     void (*exit)(void *block, unsigned warp, const SimOp *op, SimMask mask);
 
-    // The lanes of `mask` meet at a shfl, vote, match, redux or bar.warp.sync (the only one that orders memory).
-    // `members` is each lane's mask operand; lanes that it names but `mask` lacks have exited or never existed.
+    // The lanes of `mask` meet at a shfl, vote, match, redux or bar.warp.sync (the only one that orders
+    // memory). `members` is each lane's mask operand; lanes that it names but `mask` lacks have exited or
+    // never existed.
     void (*collective)(void *block, unsigned warp, const SimOp *op, SimMask mask, const uint32_t *members);
     // These lanes of a shfl read from a lane that takes no part.
     void (*stray_shuffle)(void *block, unsigned warp, const SimOp *op, SimMask mask);

@@ -51,7 +51,8 @@ void place_dynamic_shared(Decoder *decoder) {
     *dynamic = shared_at(DYNAMIC_SHARED, dynamic->name, align_up(kernel->info.shared_bytes, alignment), 0);
 }
 
-static bool shared_operand(Decoder *decoder, const PtxVariable *variable, int64_t addend, SimOperand *operand) {
+static bool shared_operand(Decoder *decoder, const PtxVariable *variable, int64_t addend,
+                           SimOperand *operand) {
     SimKernel *kernel = decoder->kernel;
     if (variable->external) {
         // Until it is placed, its offset is the alignment that it needs.
@@ -63,13 +64,16 @@ static bool shared_operand(Decoder *decoder, const PtxVariable *variable, int64_
     }
     uint32_t index = GPOINTER_TO_UINT(g_hash_table_lookup(decoder->shared_indexes, variable));
     if (!index)
-        index = add_shared(kernel, variable_source_name(variable->name), variable->bytes, variable->alignment);
+        index =
+            add_shared(kernel, variable_source_name(variable->name), variable->bytes, variable->alignment);
     g_hash_table_insert(decoder->shared_indexes, (void *)variable, GUINT_TO_POINTER(index));
-    *operand = literal_operand(decoder, g_array_index(kernel->shared, SharedVariable, index).address + addend);
+    *operand =
+        literal_operand(decoder, g_array_index(kernel->shared, SharedVariable, index).address + addend);
     return index != 0;
 }
 
-static bool frame_operand(Decoder *decoder, SimOp *op, uint64_t offset, bool is_address, SimOperand *operand) {
+static bool frame_operand(Decoder *decoder, SimOp *op, uint64_t offset, bool is_address,
+                          SimOperand *operand) {
     if (decoder->routine->source->is_entry) {
         *operand = literal_operand(decoder, offset);
         return true;
@@ -86,7 +90,8 @@ static bool frame_operand(Decoder *decoder, SimOp *op, uint64_t offset, bool is_
 static bool variable_operand(Decoder *decoder, SimOp *op, const PtxValue *value, bool is_address,
                              SimOperand *operand) {
     const PtxVariable *variable = value->variable;
-    SimSpace space = variable->space == SIM_PARAM && !variable->kernel_parameter ? SIM_ARGUMENT : variable->space;
+    SimSpace space =
+        variable->space == SIM_PARAM && !variable->kernel_parameter ? SIM_ARGUMENT : variable->space;
     int64_t addend = is_address ? 0 : value->addend;
     if (is_address && op->space == SIM_GENERIC)
         op->displacement += (int64_t)window_of(space);
@@ -112,7 +117,8 @@ static bool reserved_shared_operand(Decoder *decoder, SimOperand *operand) {
     SimKernel *kernel = decoder->kernel;
     if (!decoder->reserved_shared)
         decoder->reserved_shared = add_shared(kernel, "reserved", RESERVED_SHARED_BYTES, 16);
-    *operand = literal_operand(decoder, g_array_index(kernel->shared, SharedVariable, decoder->reserved_shared).address);
+    *operand = literal_operand(
+        decoder, g_array_index(kernel->shared, SharedVariable, decoder->reserved_shared).address);
     return decoder->reserved_shared != 0;
 }
 
@@ -154,7 +160,8 @@ static const Special specials[] = {
 };
 
 static bool clock_operand(Decoder *decoder, SimOp *op, const char *name, SimOperand *operand) {
-    static const char *const clocks[] = {"%clock", "%clock64", "%clock_hi", "%globaltimer", "%globaltimer_lo", "%globaltimer_hi", NULL};
+    static const char *const clocks[] = {"%clock",          "%clock64",        "%clock_hi", "%globaltimer",
+                                         "%globaltimer_lo", "%globaltimer_hi", NULL};
     *operand = literal_operand(decoder, g_str_has_suffix(name, "_hi") ? 32 : 0);
     op->run = sim_read_clock;
     return g_strv_contains(clocks, name) && op->count == 2 && g_str_has_prefix(op->spelling, "mov.");
@@ -181,7 +188,8 @@ static SimType source_type(const SimOp *op) {
     return op->types[1] ? op->types[1] : op->types[0];
 }
 
-static bool place_operand(Decoder *decoder, SimOp *op, const PtxValue *value, char letter, SimOperand *operand) {
+static bool place_operand(Decoder *decoder, SimOp *op, const PtxValue *value, char letter,
+                          SimOperand *operand) {
     switch (value->kind) {
     case PTX_REGISTER: {
         uint8_t bits = decoder->routine->source->register_bits->data[value->index];
@@ -191,7 +199,8 @@ static bool place_operand(Decoder *decoder, SimOp *op, const PtxValue *value, ch
     case PTX_INTEGER:
     case PTX_FLOAT32:
     case PTX_FLOAT64:
-        *operand = literal_operand(decoder, letter == 'q' ? -(uint64_t)(value->bits != 0) : ptx_literal_bits(value, source_type(op)));
+        *operand = literal_operand(decoder, letter == 'q' ? -(uint64_t)(value->bits != 0)
+                                                          : ptx_literal_bits(value, source_type(op)));
         operand->bits = letter == 'q' ? 1 : 64;
         return true;
     case PTX_VARIABLE:
@@ -202,7 +211,8 @@ static bool place_operand(Decoder *decoder, SimOp *op, const PtxValue *value, ch
     case PTX_SPECIAL:
         return special_operand(decoder, op, value->name, operand);
     case PTX_SINK:
-        *operand = (SimOperand){0, SIM_BANK_SCRATCH, letter == 'p' ? 1 : MAX(sim_type_bits(op->types[0]), 32)};
+        *operand =
+            (SimOperand){0, SIM_BANK_SCRATCH, letter == 'p' ? 1 : MAX(sim_type_bits(op->types[0]), 32)};
         return true;
     default:
         return false;

@@ -1,21 +1,22 @@
-// Lays a function's basic blocks out so that every branch goes forward, except one at the very end of each loop.
-// A warp always runs its hindmost lanes, so lanes that have parted then meet at the first place where they can.
+// Lays a function's basic blocks out so that every branch goes forward, except one at the very end of each
+// loop. A warp always runs its hindmost lanes, so lanes that have parted then meet at the first place where
+// they can.
 #include "sim/exec/decoder.h"
 
 #define NONE UINT32_MAX
 #define PAUSE_REACH 16 // how far a store looks back for its load
 
 typedef struct {
-    uint32_t first, end;          // instructions
+    uint32_t first, end; // instructions
     GArray *successors, *predecessors;
     uint32_t visited_successors;
-    uint32_t entered, left;       // times in the depth-first walk; 0 if unreachable
-    uint32_t loop;                // the header of the innermost loop around it (not its own), or NONE
-    uint32_t outermost;           // that is known so far: for finding loops
+    uint32_t entered, left; // times in the depth-first walk; 0 if unreachable
+    uint32_t loop;          // the header of the innermost loop around it (not its own), or NONE
+    uint32_t outermost;     // that is known so far: for finding loops
     bool is_header;
-    uint32_t size, cursor;        // of a header: its loop's places, and the next free one
+    uint32_t size, cursor; // of a header: its loop's places, and the next free one
     uint32_t place;
-    uint32_t start, latch;        // in the kernel's `ops`
+    uint32_t start, latch; // in the kernel's `ops`
 } Node;
 
 typedef struct {
@@ -50,12 +51,13 @@ static void find_nodes(Graph *graph, size_t count) {
     }
     for (size_t i = 0; i < count; i++) {
         if (starts[i]) {
-            graph->nodes[graph->node_count] = (Node){.first = i,
-                                                     .successors = g_array_new(false, false, sizeof(uint32_t)),
-                                                     .predecessors = g_array_new(false, false, sizeof(uint32_t)),
-                                                     .loop = NONE,
-                                                     .outermost = graph->node_count,
-                                                     .size = 1};
+            graph->nodes[graph->node_count] =
+                (Node){.first = i,
+                       .successors = g_array_new(false, false, sizeof(uint32_t)),
+                       .predecessors = g_array_new(false, false, sizeof(uint32_t)),
+                       .loop = NONE,
+                       .outermost = graph->node_count,
+                       .size = 1};
             graph->node_count++;
         }
         graph->node_of[i] = graph->node_count - 1;
@@ -149,7 +151,12 @@ static uint32_t *arrange(Graph *graph) {
 }
 
 static void emit_made(Graph *graph, const SimRow *row, const SimOp *near, uint32_t target) {
-    SimOp op = {.row = row, .flow = row->flow, .spelling = row->form, .target = target, .position = near->position, .ptx_line = near->ptx_line};
+    SimOp op = {.row = row,
+                .flow = row->flow,
+                .spelling = row->form,
+                .target = target,
+                .position = near->position,
+                .ptx_line = near->ptx_line};
     g_array_append_val(graph->kernel->ops, op);
 }
 
@@ -158,7 +165,8 @@ static bool is_plain(const SimOp *op, uint32_t detail) {
 }
 
 static bool updates_in_place(const SimOp *store, const SimOp *first) {
-    for (const SimOp *load = store; is_plain(store, DETAIL_STORE) && load-- > first && store - load <= PAUSE_REACH;) {
+    for (const SimOp *load = store;
+         is_plain(store, DETAIL_STORE) && load-- > first && store - load <= PAUSE_REACH;) {
         if (!is_plain(load, DETAIL_LOAD))
             continue;
         SimOperand from = load->operands[load->first[1]], to = store->operands[0];

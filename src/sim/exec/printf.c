@@ -18,7 +18,8 @@ static uint64_t fetch(Warp *warp, const SimOp *op, unsigned lane, uint64_t addre
     return integer_load(access_quietly(warp, op, lane, address, bytes), bytes);
 }
 
-void append_device_string(Warp *warp, const SimOp *op, unsigned lane, uint64_t address, size_t limit, GString *text) {
+void append_device_string(Warp *warp, const SimOp *op, unsigned lane, uint64_t address, size_t limit,
+                          GString *text) {
     if (!address) {
         g_string_append(text, "(null)");
         return;
@@ -35,7 +36,8 @@ static uint64_t next_argument(Printer *printer, unsigned bytes) {
     printer->next_argument = address + bytes;
     printer->argument_count++;
     // One that asks for too many, or too wide, prints rubbish on a GPU, and no fault comes of it.
-    if (address >> WINDOW_SHIFT == LOCAL_WINDOW >> WINDOW_SHIFT && address - LOCAL_WINDOW + bytes > local_limit(printer->warp, SIM_LOCAL))
+    if (address >> WINDOW_SHIFT == LOCAL_WINDOW >> WINDOW_SHIFT &&
+        address - LOCAL_WINDOW + bytes > local_limit(printer->warp, SIM_LOCAL))
         return 0;
     return fetch(printer->warp, printer->op, printer->lane, address, bytes);
 }
@@ -85,7 +87,8 @@ static void pad(GString *text, size_t start, const Conversion *conversion) {
 static uint64_t integer_argument(Printer *printer, const Conversion *conversion) {
     if (conversion->longs)
         return next_argument(printer, 8);
-    return integer_field(next_argument(printer, 4), 32 >> MIN(conversion->shorts, 2), strchr("di", conversion->letter));
+    return integer_field(next_argument(printer, 4), 32 >> MIN(conversion->shorts, 2),
+                         strchr("di", conversion->letter));
 }
 
 // False if it is no conversion that CUDA knows.
@@ -95,16 +98,19 @@ static bool convert(Printer *printer, const Conversion *conversion, GString *tex
     bool integer = letter && strchr("diouxX", letter);
     g_snprintf(format, sizeof format, "%%%s*.*%s%c", conversion->flags, integer ? "ll" : "", letter);
     if (integer) {
-        g_string_append_printf(text, format, conversion->width, conversion->precision, (long long)integer_argument(printer, conversion));
+        g_string_append_printf(text, format, conversion->width, conversion->precision,
+                               (long long)integer_argument(printer, conversion));
     } else if (letter && strchr("fFeEgGaA", letter)) {
-        g_string_append_printf(text, format, conversion->width, conversion->precision, double_from_bits(next_argument(printer, 8)));
+        g_string_append_printf(text, format, conversion->width, conversion->precision,
+                               double_from_bits(next_argument(printer, 8)));
     } else if (letter == 'p') {
         g_string_append_printf(text, "%p", GSIZE_TO_POINTER(next_argument(printer, 8)));
     } else if (letter == 'c') {
         g_string_append_c(text, (char)next_argument(printer, 4));
     } else if (letter == 's') {
         append_device_string(printer->warp, printer->op, printer->lane, next_argument(printer, 8),
-                             conversion->precision < 0 ? MAX_STRING_BYTES : (size_t)conversion->precision, text);
+                             conversion->precision < 0 ? MAX_STRING_BYTES : (size_t)conversion->precision,
+                             text);
     } else if (letter == '%') {
         g_string_append_c(text, '%');
     } else {
@@ -121,7 +127,8 @@ uint64_t builtin_printf(Warp *warp, const SimOp *op, unsigned lane, const uint64
     if (!arguments[0])
         return UINT64_MAX;
     GString *text = g_string_truncate(worker->text, 0);
-    append_device_string(warp, op, lane, arguments[0], MAX_STRING_BYTES, g_string_truncate(worker->format, 0));
+    append_device_string(warp, op, lane, arguments[0], MAX_STRING_BYTES,
+                         g_string_truncate(worker->format, 0));
     Printer printer = {warp, op, lane, arguments[1]};
     for (const char *at = worker->format->str; *at;) {
         const char *start = at++;

@@ -30,7 +30,19 @@ typedef struct {
 } SharedVariable;
 
 // The slots of SIM_BANK_THREAD and SIM_BANK_BLOCK, and the first ones of a function's registers.
-enum { THREAD_X, THREAD_Y, THREAD_Z, THREAD_LANE, THREAD_WARP, THREAD_EQ, THREAD_LE, THREAD_LT, THREAD_GE, THREAD_GT, THREAD_SLOTS };
+enum {
+    THREAD_X,
+    THREAD_Y,
+    THREAD_Z,
+    THREAD_LANE,
+    THREAD_WARP,
+    THREAD_EQ,
+    THREAD_LE,
+    THREAD_LT,
+    THREAD_GE,
+    THREAD_GT,
+    THREAD_SLOTS
+};
 enum { BLOCK_X, BLOCK_Y, BLOCK_Z, BLOCK_MULTIPROCESSOR, BLOCK_SLOTS };
 enum { FRAME_CALL_SITE, FRAME_LOCAL_BASE, FRAME_RESERVED_SLOTS = FRAME_LOCAL_BASE + 2 };
 // Stands for FRAME_LOCAL_BASE until registers have their slots.
@@ -79,12 +91,12 @@ struct SimKernel {
     const PtxFunction *entry;
     gsize decoded; // for g_once_init_enter; it guards all below
     SimKernelInfo info;
-    GArray *ops;           // SimOp
-    GArray *branch_tables; // uint32_t: a brx.idx has `detail` of them, from `target`
-    GArray *calls;         // Call, by the instruction's `target`
-    GArray *launch_values; // LaunchValue
-    GArray *shared;        // SharedVariable
-    GPtrArray *routines;   // the entry's is first
+    GArray *ops;            // SimOp
+    GArray *branch_tables;  // uint32_t: a brx.idx has `detail` of them, from `target`
+    GArray *calls;          // Call, by the instruction's `target`
+    GArray *launch_values;  // LaunchValue
+    GArray *shared;         // SharedVariable
+    GPtrArray *routines;    // the entry's is first
     GHashTable *by_address; // function pointer -> Routine
     GPtrArray *owned;
     uint8_t *constants;

@@ -4,7 +4,7 @@
 enum { PREDICATES, NARROW, WIDE, KIND_COUNT };
 
 typedef struct {
-    uint32_t first, last; // the instructions between which it may hold a value
+    uint32_t first, last;                // the instructions between which it may hold a value
     uint32_t next_starting, next_ending; // lists, of numbers + 1
     uint32_t offset;
     bool used;
@@ -12,16 +12,17 @@ typedef struct {
 } Life;
 
 typedef struct {
-    uint32_t run;                  // numbers the straight runs
+    uint32_t run;                   // numbers the straight runs
     uint32_t loop_first, loop_last; // all the loops that overlap here; else the instruction itself
-    uint32_t starting, ending;     // lists of lives
+    uint32_t starting, ending;      // lists of lives
 } Point;
 
 static void find_runs_and_loops(const SimKernel *kernel, uint32_t entry, Point *points, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         points[i].loop_last = i;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t target_count, *targets = targets_of(kernel, &g_array_index(kernel->ops, SimOp, entry + i), &target_count);
+        uint32_t target_count,
+            *targets = targets_of(kernel, &g_array_index(kernel->ops, SimOp, entry + i), &target_count);
         for (uint32_t t = 0; t < target_count; t++) {
             Point *target = &points[targets[t] - entry];
             target->run = 1;
@@ -99,7 +100,8 @@ static void assign_places(Routine *routine, const Point *points, uint32_t count,
         spare[kind] = g_array_new(false, false, sizeof(uint32_t));
     for (const Point *point = points; point < points + count; point++) {
         for (uint32_t n = point->starting; n; n = lives[n - 1].next_starting)
-            lives[n - 1].offset = take_place(routine, spare[kind_of(routine, n - 1)], kind_of(routine, n - 1));
+            lives[n - 1].offset =
+                take_place(routine, spare[kind_of(routine, n - 1)], kind_of(routine, n - 1));
         for (uint32_t n = point->ending; n; n = lives[n - 1].next_ending)
             g_array_append_val(spare[kind_of(routine, n - 1)], lives[n - 1].offset);
     }

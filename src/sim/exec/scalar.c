@@ -8,11 +8,11 @@ void sim_run_lanes(SimWarp *warp, const SimOp *op, SimMask mask) {
     for (unsigned i = 1; i < op->count; i++) {
         SimOperand operand = op->operands[i];
         SIM_EACH_LANE(lane, mask)
-            sources[lane][i - 1] = sim_get(warp, operand, lane);
+        sources[lane][i - 1] = sim_get(warp, operand, lane);
     }
     SimOperand destination = op->operands[0];
     SIM_EACH_LANE(lane, mask)
-        sim_set(warp, destination, lane, op->lane(op, sources[lane]));
+    sim_set(warp, destination, lane, op->lane(op, sources[lane]));
 }
 
 uint64_t sim_displace(const SimOp *op, const uint64_t *sources) {

@@ -1,6 +1,6 @@
-// Runs a warp. Of the groups that are ready, the one deepest in calls and then hindmost goes first, and stops on
-// reaching another, which it joins. A group that seems to be waiting for something yields, so that the others,
-// which may be what it waits for, can overtake it.
+// Runs a warp. Of the groups that are ready, the one deepest in calls and then hindmost goes first, and stops
+// on reaching another, which it joins. A group that seems to be waiting for something yields, so that the
+// others, which may be what it waits for, can overtake it.
 #include "sim/exec/machine.h"
 
 #include <string.h>
@@ -85,7 +85,8 @@ static void branch_by_table(Warp *warp, const SimOp *op, SimMask mask) {
     SIM_EACH_LANE(lane, mask) {
         uint32_t index = sim_get(&warp->visible, op->operands[0], lane);
         if (index >= op->detail)
-            sim_fault(&warp->visible, op, lane, SIM_INVALID_PC, "jumped to entry %u of a table of %u.", index, op->detail);
+            sim_fault(&warp->visible, op, lane, SIM_INVALID_PC, "jumped to entry %u of a table of %u.", index,
+                      op->detail);
         uint32_t target = g_array_index(kernel->branch_tables, uint32_t, op->target + index);
         warp_park(warp, &g_array_index(kernel->ops, SimOp, target), 1U << lane, GROUP_READY);
     }
@@ -134,14 +135,16 @@ static bool divert(Warp *warp, const SimOp *op, SimMask mask) {
 static inline bool pass(Warp *warp, const SimOp *op, SimMask mask) {
     if (op->flow == SIM_FLOW_PAUSE) // several lanes lose each other's updates without help
         return mask & (mask - 1);
-    if (op->flow > SIM_FLOW_MEMBER_MASK || (mask != warp->live && collective_ready(warp, op, mask, mask) != mask))
+    if (op->flow > SIM_FLOW_MEMBER_MASK ||
+        (mask != warp->live && collective_ready(warp, op, mask, mask) != mask))
         return false;
     collective_run(warp, op, mask);
     return true;
 }
 
 // Runs one group until it is parked or gone. Returns whether the turn goes on.
-__attribute__((always_inline)) static inline bool run_group(Warp *warp, Cursor cursor, const SimOp *ops, bool counting) {
+__attribute__((always_inline)) static inline bool run_group(Warp *warp, Cursor cursor, const SimOp *ops,
+                                                            bool counting) {
     const SimOp *op = cursor.op, *stop = cursor.stop;
     SimMask mask = cursor.mask;
     while (op < stop) {

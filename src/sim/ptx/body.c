@@ -5,9 +5,29 @@
 
 static bool is_special_register(const char *name) {
     static const char *const prefixes[] = {
-        "%tid", "%ntid", "%laneid", "%warpid", "%nwarpid", "%ctaid", "%nctaid", "%smid", "%nsmid", "%gridid",
-        "%lanemask_", "%clock", "%pm", "%envreg", "%globaltimer", "%cluster", "%nclusterid", "%reserved_smem_",
-        "%total_smem_size", "%aggr_smem_size", "%dynamic_smem_size", "%is_explicit_cluster", "%current_graph_exec",
+        "%tid",
+        "%ntid",
+        "%laneid",
+        "%warpid",
+        "%nwarpid",
+        "%ctaid",
+        "%nctaid",
+        "%smid",
+        "%nsmid",
+        "%gridid",
+        "%lanemask_",
+        "%clock",
+        "%pm",
+        "%envreg",
+        "%globaltimer",
+        "%cluster",
+        "%nclusterid",
+        "%reserved_smem_",
+        "%total_smem_size",
+        "%aggr_smem_size",
+        "%dynamic_smem_size",
+        "%is_explicit_cluster",
+        "%current_graph_exec",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(name, prefixes[i]))
@@ -38,7 +58,8 @@ static PtxSymbol parse_symbol(PtxParser *parser) {
     PtxSymbol symbol;
     if (strcmp(name, "_") == 0)
         return (PtxSymbol){{.kind = PTX_SINK}};
-    if (ptx_look_up(parser, name, &symbol) ? symbol.value.kind != PTX_LABEL : look_up_suffixed(parser, name, &symbol))
+    if (ptx_look_up(parser, name, &symbol) ? symbol.value.kind != PTX_LABEL
+                                           : look_up_suffixed(parser, name, &symbol))
         return symbol;
     if (is_special_register(name))
         return (PtxSymbol){{.kind = PTX_SPECIAL, .name = name}};
@@ -56,7 +77,8 @@ static void parse_value(PtxParser *parser, PtxEnclosure enclosure, unsigned oper
         if (ptx_is(lexer, "+") || ptx_is(lexer, "-")) {
             symbol.value.addend = ptx_parse_integer(parser);
         } else if (symbol.value.kind == PTX_VARIABLE && ptx_accept(lexer, "[")) {
-            symbol.value.addend = (int64_t)((uint64_t)ptx_parse_integer(parser) * symbol.value.variable->element_bytes);
+            symbol.value.addend =
+                (int64_t)((uint64_t)ptx_parse_integer(parser) * symbol.value.variable->element_bytes);
             ptx_expect(lexer, "]");
         }
     } else {

@@ -190,7 +190,8 @@ static void parse_initial_value(PtxParser *parser, const Initialiser *initialise
     }
 }
 
-static void parse_initialiser(PtxParser *parser, const Initialiser *initialiser, unsigned depth, uint64_t offset) {
+static void parse_initialiser(PtxParser *parser, const Initialiser *initialiser, unsigned depth,
+                              uint64_t offset) {
     if (depth == initialiser->rank || !ptx_accept(&parser->lexer, "{")) {
         parse_initial_value(parser, initialiser, offset);
         return;
@@ -266,8 +267,11 @@ static PtxVariable *parse_variable(PtxParser *parser, SimSpace space, Attributes
 }
 
 static SimSpace accept_space(PtxParser *parser) {
-    static const char *const names[] = {[SIM_GLOBAL] = ".global", [SIM_SHARED] = ".shared", [SIM_LOCAL] = ".local",
-                                        [SIM_CONST] = ".const",   [SIM_PARAM] = ".param"};
+    static const char *const names[] = {[SIM_GLOBAL] = ".global",
+                                        [SIM_SHARED] = ".shared",
+                                        [SIM_LOCAL] = ".local",
+                                        [SIM_CONST] = ".const",
+                                        [SIM_PARAM] = ".param"};
     for (SimSpace space = SIM_GLOBAL; space <= SIM_PARAM; space++)
         if ((parser->function || (space != SIM_LOCAL && space != SIM_PARAM)) &&
             ptx_accept(&parser->lexer, names[space]))

@@ -150,7 +150,8 @@ static PtxValue parse_binary(PtxParser *parser, int least_precedence) {
             return left;
         ptx_next(&parser->lexer);
         PtxValue right = parse_binary(parser, operators[which].precedence + 1);
-        left = integer(apply(parser, which, (int64_t)integer_of(parser, left), (int64_t)integer_of(parser, right)));
+        left = integer(
+            apply(parser, which, (int64_t)integer_of(parser, left), (int64_t)integer_of(parser, right)));
     }
 }
 

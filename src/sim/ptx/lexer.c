@@ -21,7 +21,8 @@ void ptx_fail_expecting(PtxLexer *lexer, const char *what) {
     if (lexer->token.kind == PTX_TOKEN_END)
         ptx_fail(lexer, "expected %s, but the text ends", what);
     else
-        ptx_fail(lexer, "expected %s, not `%.*s`", what, (int)MIN(lexer->token.length, 60), lexer->token.text);
+        ptx_fail(lexer, "expected %s, not `%.*s`", what, (int)MIN(lexer->token.length, 60),
+                 lexer->token.text);
 }
 
 static char peek(const PtxLexer *lexer, size_t ahead) {

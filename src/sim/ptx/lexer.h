@@ -1,4 +1,5 @@
-// Cuts PTX into tokens. After the first error every token is PTX_TOKEN_END, so parsing loops need no other way out.
+// Cuts PTX into tokens. After the first error every token is PTX_TOKEN_END, so parsing loops need no other
+// way out.
 #pragma once
 
 #include <glib.h>

@@ -45,8 +45,9 @@ void ptx_module_free(PtxModule *module) {
 }
 
 static bool is_toolkit_header(const char *path) {
-    static const char *const patterns[] = {"*cuda*/include/*", "*nvidia*/include/*", "*/targets/*/include/*",
-                                           "*/warpbook/include/*", "/usr/*include/*", "*__nv_*"};
+    static const char *const patterns[] = {"*cuda*/include/*",      "*nvidia*/include/*",
+                                           "*/targets/*/include/*", "*/warpbook/include/*",
+                                           "/usr/*include/*",       "*__nv_*"};
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
         if (g_pattern_match_simple(patterns[i], path))
             return true;

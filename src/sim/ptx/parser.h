@@ -48,7 +48,8 @@ PtxValue ptx_parse_constant(PtxParser *parser);
 int64_t ptx_parse_integer(PtxParser *parser);
 // A single number, with no operators after it.
 uint32_t ptx_parse_count(PtxParser *parser);
-// Counts one more level of brackets or braces. False, with an error, past the limit; else undo with `nesting--`.
+// Counts one more level of brackets or braces. False, with an error, past the limit; else undo with
+// `nesting--`.
 bool ptx_nest(PtxParser *parser);
 
 // body.c

@@ -1,4 +1,5 @@
-// The common forms of floating-point arithmetic. ops/float.c and ops/convert.c have every form, and the same results.
+// The common forms of floating-point arithmetic. ops/float.c and ops/convert.c have every form, and the same
+// results.
 #include "sim/exec/vector/lanes.h"
 #include "sim/ops/number.h"
 
@@ -13,13 +14,14 @@ INLINE uint32_t flushed_if(bool flushes, uint32_t word) {
 }
 
 #define SINGLE_FORM(name, flushes, value)                                                                    \
-    LANEWISE(name, 1, G_GNUC_UNUSED float x = as_float(flushed_if(flushes, A)), y = as_float(flushed_if(flushes, B)), \
-             z = as_float(flushed_if(flushes, C));                                                           \
+    LANEWISE(name, 1, G_GNUC_UNUSED float x = as_float(flushed_if(flushes, A)),                              \
+             y = as_float(flushed_if(flushes, B)), z = as_float(flushed_if(flushes, C));                     \
              out[l] = flushed_if(flushes, result(value)))
 #define SINGLE(name, value) SINGLE_FORM(name, false, value) SINGLE_FORM(name##_ftz, true, value)
 #define DOUBLE(name, value)                                                                                  \
     LANEWISE(name, 2, G_GNUC_UNUSED double x = as_double(A64), y = as_double(B64), z = as_double(C64);       \
-             uint64_t whole = double_word(value); out[l] = (uint32_t)whole; out[SIM_LANES + l] = whole >> 32)
+             uint64_t whole = double_word(value); out[l] = (uint32_t)whole;                                  \
+             out[SIM_LANES + l] = whole >> 32)
 
 // A NaN loses to a number, and -0 is less than +0.
 INLINE float extreme(float x, float y, bool greatest) {
@@ -30,10 +32,13 @@ INLINE float extreme(float x, float y, bool greatest) {
 
 // The series for 2^f, with f at most a half, is exact to far more than a float's precision.
 INLINE float exponential(float x) {
-    static const double terms[] = {1.0178086009239700e-07, 1.3215486790144310e-06, 1.5252733804059841e-05, 1.5403530393381610e-04,
-                                   1.3333558146428443e-03, 9.6181291076284772e-03, 5.5504108664821580e-02, 2.4022650695910072e-01,
+    static const double terms[] = {1.0178086009239700e-07, 1.3215486790144310e-06,
+                                   1.5252733804059841e-05, 1.5403530393381610e-04,
+                                   1.3333558146428443e-03, 9.6181291076284772e-03,
+                                   5.5504108664821580e-02, 2.4022650695910072e-01,
                                    6.9314718055994531e-01, 1};
-    double bounded = as_float(choose(-(x < -160), float_word(-160), choose(-(x > 160), float_word(160), float_word(x))));
+    double bounded =
+        as_float(choose(-(x < -160), float_word(-160), choose(-(x > 160), float_word(160), float_word(x))));
     double shifted = bounded + 0x1.8p52, fraction = bounded - (shifted - 0x1.8p52), sum = 0;
 #pragma GCC unroll 10
     for (unsigned i = 0; i < G_N_ELEMENTS(terms); i++)
@@ -47,10 +52,11 @@ INLINE float saturate(float x) {
 
 SINGLE(add, x + y)
 SINGLE(subtract, x - y)
-SINGLE(multiply, x * y)
+SINGLE(multiply, x *y)
 SINGLE(multiply_add, fmaf(x, y, z))
 SINGLE(divide, x / y)
-SINGLE(divide_quickly, as_float(choose(-(fabsf(y) > 0x1p126F), float_word(x * copysignf(0, y)), float_word(x / y))))
+SINGLE(divide_quickly,
+       as_float(choose(-(fabsf(y) > 0x1p126F), float_word(x *copysignf(0, y)), float_word(x / y))))
 SINGLE(reciprocal, 1 / x)
 SINGLE(root, sqrtf(x))
 SINGLE(reciprocal_root, (float)(1 / sqrt((double)x)))
@@ -67,7 +73,7 @@ SINGLE(round_up, ceilf(x))
 
 DOUBLE(add64, x + y)
 DOUBLE(subtract64, x - y)
-DOUBLE(multiply64, x * y)
+DOUBLE(multiply64, x *y)
 DOUBLE(multiply_add64, fma(x, y, z))
 DOUBLE(divide64, x / y)
 DOUBLE(reciprocal64, 1 / x)
@@ -84,7 +90,8 @@ static void multiply_add_directed(SimWarp *warp, const SimOp *op, SimMask mask) 
 // It saturates, and a NaN gives 0.
 INLINE uint32_t truncate_s32(float x) {
     uint32_t fits = -(fabsf(x) < 0x1p31F);
-    return (int32_t)as_float(float_word(x) & fits) | (-(x >= 0x1p31F) & INT32_MAX) | (-(x <= -0x1p31F) & 0x80000000);
+    return (int32_t)as_float(float_word(x) & fits) | (-(x >= 0x1p31F) & INT32_MAX) |
+           (-(x <= -0x1p31F) & 0x80000000);
 }
 
 INLINE uint32_t truncate_u32(float x) {
@@ -104,7 +111,9 @@ WIDE(widen, double_word(as_float(A)))
 NARROW(narrow, float_word((float)as_double(A64)))
 
 #define BOTH(form, shape, function, count)                                                                   \
-    {form " f32", shape, .run = function, .flops = count}, {form " ftz f32", shape, .run = function##_ftz, .flops = count}
+    {form " f32", shape, .run = function, .flops = count}, {                                                 \
+        form " ftz f32", shape, .run = function##_ftz, .flops = count                                        \
+    }
 
 VECTOR_ROWS(float) = {
     BOTH("add rn?", "n s s", add, 1),

@@ -19,8 +19,8 @@ HALVES(shift_window, A + (uint32_t)op->displacement, A_HIGH + (uint32_t)(op->dis
 NARROW(add, A + B)
 NARROW(subtract, A - B)
 NARROW(negate, -A)
-NARROW(multiply, A * B)
-NARROW(multiply_add, A * B + C)
+NARROW(multiply, A *B)
+NARROW(multiply_add, A *B + C)
 HALVES(add64, A + B, A_HIGH + B_HIGH + (low < A))
 HALVES(subtract64, A - B, A_HIGH - B_HIGH - (A < B))
 HALVES(negate64, -A, -A_HIGH - (A != 0))
@@ -35,18 +35,20 @@ INLINE uint32_t high_signed(int32_t x, int32_t y) {
 
 NARROW(multiply_high_u32, high_unsigned(A, B))
 NARROW(multiply_high_s32, high_signed(SA, SB))
-NARROW(multiply_wide_u16, UA16 * UB16)
-NARROW(multiply_wide_s16, SA16 * SB16)
-HALVES(multiply_wide_u32, A * B, high_unsigned(A, B))
-HALVES(multiply_wide_s32, A * B, high_signed(SA, SB))
-HALVES(multiply_add_wide_u32, A * B + C, high_unsigned(A, B) + C_HIGH + (low < C))
-HALVES(multiply_add_wide_s32, A * B + C, high_signed(SA, SB) + C_HIGH + (low < C))
-HALVES(multiply64, A * B, high_unsigned(A, B) + A * B_HIGH + A_HIGH * B)
-HALVES(multiply_add64, A * B + C, high_unsigned(A, B) + A * B_HIGH + A_HIGH * B + C_HIGH + (low < C))
+NARROW(multiply_wide_u16, UA16 *UB16)
+NARROW(multiply_wide_s16, SA16 *SB16)
+HALVES(multiply_wide_u32, A *B, high_unsigned(A, B))
+HALVES(multiply_wide_s32, A *B, high_signed(SA, SB))
+HALVES(multiply_add_wide_u32, A *B + C, high_unsigned(A, B) + C_HIGH + (low < C))
+HALVES(multiply_add_wide_s32, A *B + C, high_signed(SA, SB) + C_HIGH + (low < C))
+HALVES(multiply64, A *B, high_unsigned(A, B) + A * B_HIGH + A_HIGH * B)
+HALVES(multiply_add64, A *B + C, high_unsigned(A, B) + A * B_HIGH + A_HIGH * B + C_HIGH + (low < C))
 
-// A double divides 32-bit integers exactly. Dividing by 0 or 1 is left out of it, so that the quotient fits an int.
+// A double divides 32-bit integers exactly. Dividing by 0 or 1 is left out of it, so that the quotient fits
+// an int.
 INLINE uint32_t quotient_u32(uint32_t x, uint32_t y) {
-    double dividend = (int32_t)(x ^ 0x80000000) + 0x1p31, divisor = (int32_t)(MAX(y, 2) ^ 0x80000000) + 0x1p31;
+    double dividend = (int32_t)(x ^ 0x80000000) + 0x1p31,
+           divisor = (int32_t)(MAX(y, 2) ^ 0x80000000) + 0x1p31;
     return choose(-(y == 1), x, (int32_t)(dividend / divisor));
 }
 
@@ -77,11 +79,11 @@ EXTREMES(s32, NARROW, SA, SB)
 EXTREMES(u64, WIDE, A64, B64)
 EXTREMES(s64, WIDE, (int64_t)A64, (int64_t)B64)
 
-NARROW(and32, A & B)
+NARROW(and32, A &B)
 NARROW(or32, A | B)
 NARROW(xor32, A ^ B)
 NARROW(not32, ~A)
-HALVES(and64, A & B, A_HIGH & B_HIGH)
+HALVES(and64, A &B, A_HIGH &B_HIGH)
 HALVES(or64, A | B, A_HIGH | B_HIGH)
 HALVES(xor64, A ^ B, A_HIGH ^ B_HIGH)
 HALVES(not64, ~A, ~A_HIGH)
@@ -102,7 +104,8 @@ NARROW(right_u32, right(A, B))
 NARROW(right_s32, SA >> MIN(B, 31))
 HALVES(left64, left(A, B), left(A_HIGH, B) | right(A, 32 - B) | left(A, B - 32))
 HALVES(right_u64, right(A, B) | left(A_HIGH, 32 - B) | right(A_HIGH, B - 32), right(A_HIGH, B))
-HALVES(right_s64, choose(-(B < 32), right(A, B) | left(A_HIGH, 32 - B), (int32_t)A_HIGH >> MIN(B - 32, 31)), (int32_t)A_HIGH >> MIN(B, 31))
+HALVES(right_s64, choose(-(B < 32), right(A, B) | left(A_HIGH, 32 - B), (int32_t)A_HIGH >> MIN(B - 32, 31)),
+       (int32_t)A_HIGH >> MIN(B, 31))
 
 // `detail` is how many of a word's upper bits to replace.
 NARROW(zero_extend, A << detail >> detail)
@@ -143,7 +146,8 @@ static bool prepare_conversion(SimOp *op) {
     SimType to = op->types[0], from = op->types[1];
     SimType narrower = sim_type_bits(from) < sim_type_bits(to) ? from : to;
     bool wide = op->operands[0].bits == 64, is_signed = sim_type_is_signed(narrower);
-    if (sim_type_bits(narrower) == 64 || (is_signed && !sim_type_is_signed(to) && op->operands[0].bits > sim_type_bits(to)))
+    if (sim_type_bits(narrower) == 64 ||
+        (is_signed && !sim_type_is_signed(to) && op->operands[0].bits > sim_type_bits(to)))
         return false;
     op->detail = 32 - sim_type_bits(narrower);
     op->run = wide ? (is_signed ? sign_extend64 : zero_extend64) : is_signed ? sign_extend : zero_extend;
@@ -165,7 +169,8 @@ VECTOR_ROWS(integer) = {
     {"mov b32", "D2 s", .run = split16},
     {"selp" ANY32, "n s s q", .run = select32},
     {"selp" ANY64, "w l l q", .run = select64},
-    {"cvta to? global|local|const|param|shared|shared::cta u64", "w l", .run = shift_window, .prepare = prepare_window},
+    {"cvta to? global|local|const|param|shared|shared::cta u64", "w l", .run = shift_window,
+     .prepare = prepare_window},
     {"cvt" ANY_INTEGER ANY_INTEGER, "d s", .prepare = prepare_conversion},
     {"add" INTEGER32, "n s s", .run = add},
     {"add" INTEGER64, "w l l", .run = add64},

@@ -27,8 +27,9 @@
 #endif
 
 #define BITS_FROM(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
-static const _Alignas(32) uint32_t lane_bits[SIM_LANES] = {BITS_FROM(0),  BITS_FROM(4),  BITS_FROM(8),  BITS_FROM(12),
-                                              BITS_FROM(16), BITS_FROM(20), BITS_FROM(24), BITS_FROM(28)};
+static const _Alignas(32) uint32_t lane_bits[SIM_LANES] = {BITS_FROM(0),  BITS_FROM(4),  BITS_FROM(8),
+                                                           BITS_FROM(12), BITS_FROM(16), BITS_FROM(20),
+                                                           BITS_FROM(24), BITS_FROM(28)};
 
 // All ones if the lane is in the mask.
 INLINE uint32_t lane_flag(SimMask mask, unsigned lane) {
@@ -108,7 +109,9 @@ INLINE uint32_t flush_word(uint32_t word) {
     }
 
 #define NARROW(name, value) LANEWISE(name, 1, out[l] = (value))
-#define WIDE(name, value) LANEWISE(name, 2, uint64_t whole = (value); out[l] = (uint32_t)whole; out[SIM_LANES + l] = whole >> 32)
+#define WIDE(name, value)                                                                                    \
+    LANEWISE(name, 2, uint64_t whole = (value); out[l] = (uint32_t)whole; out[SIM_LANES + l] = whole >> 32)
 // A 64-bit result by its halves, which is quicker. The second expression may use `low`.
 #define HALVES(name, low_value, high_value)                                                                  \
-    LANEWISE(name, 2, uint32_t low = (low_value), high = (high_value); out[l] = low; out[SIM_LANES + l] = high)
+    LANEWISE(name, 2, uint32_t low = (low_value), high = (high_value); out[l] = low;                         \
+             out[SIM_LANES + l] = high)

@@ -8,7 +8,9 @@ static SimMask combine(const SimWarp *warp, const SimOp *op, SimMask value) {
     if (!op->choice[1])
         return value;
     SimMask other = sim_predicate(warp, op->operands[op->count - 1]);
-    return op->choice[1] == LOGIC_AND ? value & other : op->choice[1] == LOGIC_OR ? value | other : value ^ other;
+    return op->choice[1] == LOGIC_AND  ? value & other
+           : op->choice[1] == LOGIC_OR ? value | other
+                                       : value ^ other;
 }
 
 static void set_combined(SimWarp *warp, const SimOp *op, SimMask mask, SimMask value) {
@@ -46,7 +48,8 @@ TEST(less_s64, ((int32_t)A_HIGH < (int32_t)B_HIGH) | ((A_HIGH == B_HIGH) & (A < 
     TEST(at_most_##type, x <= y)                                                                             \
     TEST(apart_##type, (x < y) | (x > y))                                                                    \
     TEST(unordered_##type, isunordered(x, y))                                                                \
-    static const SimRun type##_tests[] = {equal_##type, less_##type, at_most_##type, apart_##type, unordered_##type};
+    static const SimRun type##_tests[] = {equal_##type, less_##type, at_most_##type, apart_##type,           \
+                                          unordered_##type};
 
 FLOAT_TESTS(f32, as_float(A), as_float(B))
 FLOAT_TESTS(ftz, as_float(flush_word(A)), as_float(flush_word(B)))
@@ -75,25 +78,41 @@ static bool follow(SimOp *op, Recipe recipe, const SimRun *tests) {
 #define INTEGER_TESTS " eq|ne|lt|le|gt|ge|lo|ls|hi|hs and|or|xor?"
 
 static bool prepare_integers(SimOp *op) {
-    static const Recipe recipes[] = {{EQUAL}, {EQUAL, INVERTED}, {LESS}, {LESS, SWAPPED | INVERTED}, {LESS, SWAPPED}, {LESS, INVERTED}};
+    static const Recipe recipes[] = {{EQUAL},         {EQUAL, INVERTED}, {LESS}, {LESS, SWAPPED | INVERTED},
+                                     {LESS, SWAPPED}, {LESS, INVERTED}};
     static const SimRun tests[][2][2] = {{{equal16, less_u16}, {equal16, less_s16}},
                                          {{equal32, less_u32}, {equal32, less_s32}},
                                          {{equal64, less_u64}, {equal64, less_s64}}};
     unsigned test = op->choice[0] - 1;
     bool named_unsigned = test >= G_N_ELEMENTS(recipes); // lo, ls, hi and hs
-    return follow(op, recipes[named_unsigned ? test - 4 : test],
-                  tests[sim_type_bits(op->types[0]) / 32][sim_type_is_signed(op->types[0]) && !named_unsigned]);
+    return follow(
+        op, recipes[named_unsigned ? test - 4 : test],
+        tests[sim_type_bits(op->types[0]) / 32][sim_type_is_signed(op->types[0]) && !named_unsigned]);
 }
 
 #define FLOAT_TEST " eq|ne|lt|le|gt|ge|equ|neu|ltu|leu|gtu|geu|num|nan and|or|xor?"
 
 static bool prepare_floats(SimOp *op) {
     static const Recipe recipes[] = {
-        {EQUAL}, {APART}, {LESS}, {AT_MOST}, {LESS, SWAPPED}, {AT_MOST, SWAPPED},
-        {APART, INVERTED}, {EQUAL, INVERTED}, {AT_MOST, SWAPPED | INVERTED}, {LESS, SWAPPED | INVERTED},
-        {AT_MOST, INVERTED}, {LESS, INVERTED}, {UNORDERED, INVERTED}, {UNORDERED},
+        {EQUAL},
+        {APART},
+        {LESS},
+        {AT_MOST},
+        {LESS, SWAPPED},
+        {AT_MOST, SWAPPED},
+        {APART, INVERTED},
+        {EQUAL, INVERTED},
+        {AT_MOST, SWAPPED | INVERTED},
+        {LESS, SWAPPED | INVERTED},
+        {AT_MOST, INVERTED},
+        {LESS, INVERTED},
+        {UNORDERED, INVERTED},
+        {UNORDERED},
     };
-    return follow(op, recipes[op->choice[0] - 1], op->types[0] == SIM_F64 ? f64_tests : op->ftz ? ftz_tests : f32_tests);
+    return follow(op, recipes[op->choice[0] - 1],
+                  op->types[0] == SIM_F64 ? f64_tests
+                  : op->ftz               ? ftz_tests
+                                          : f32_tests);
 }
 
 #define P(index) sim_predicate(warp, op->operands[index])

@@ -1,5 +1,5 @@
-// ld and st. An instruction nearly always reaches the same array as it did last time (see Site), so checking a
-// warp's addresses takes a few vector operations. Anything else, and every fault, goes through access.c.
+// ld and st. An instruction nearly always reaches the same array as it did last time (see Site), so checking
+// a warp's addresses takes a few vector operations. Anything else, and every fault, goes through access.c.
 #include "sim/exec/machine.h"
 #include "sim/exec/vector/lanes.h"
 #include "sim/ops/number.h"
@@ -52,8 +52,8 @@ typedef struct {
 } Places;
 
 // Sets the offsets from `low`. True if they are aligned and below `limit`, and the high words are `high`.
-INLINE bool measure(const SimWarp *warp, SimOperand address, SimMask mask, unsigned bytes, uint32_t high, uint32_t low,
-                    uint32_t limit, Places *places) {
+INLINE bool measure(const SimWarp *warp, SimOperand address, SimMask mask, unsigned bytes, uint32_t high,
+                    uint32_t low, uint32_t limit, Places *places) {
     const Words *words = (const Words *)sim_words(warp, address);
     Words largest = {0}, all = {0}, wrong = {0};
     EACH_PART {
@@ -65,36 +65,42 @@ INLINE bool measure(const SimWarp *warp, SimOperand address, SimMask mask, unsig
         all |= offsets;
     }
     if (address.bits == 64)
-        EACH_PART wrong |= (words[PARTS + p] ^ high) & (mask == SIM_ALL_LANES ? ~(Words){0} : part_flags(mask, p));
+        EACH_PART wrong |=
+            (words[PARTS + p] ^ high) & (mask == SIM_ALL_LANES ? ~(Words){0} : part_flags(mask, p));
     return !any(wrong | (all & (bytes - 1)) | (Words)(greater(largest, spread(limit)) == largest));
 }
 
-INLINE bool locate_at_site(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, unsigned bytes, Places *places) {
+INLINE bool locate_at_site(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, unsigned bytes,
+                           Places *places) {
     const Site *site = &warp->sites[op->site];
     places->host = site->space == SIM_SHARED ? warp->shared + site->host : (uint8_t *)site->host;
     return measure(&warp->visible, address, mask, bytes, site->high, site->low, site->limit, places);
 }
 
-static bool locate_local(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, unsigned bytes, Places *places) {
+static bool locate_local(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, unsigned bytes,
+                         Places *places) {
     uint64_t start = (op->space == SIM_GENERIC ? LOCAL_WINDOW : 0) - op->displacement;
     uint64_t first = sim_get(&warp->visible, address, __builtin_ctz(mask));
     uint32_t limit = local_limit(warp, op->space);
     if (first - start >= limit || limit < bytes ||
-        !measure(&warp->visible, address, mask, bytes, first >> 32, (uint32_t)start, limit - bytes + 1, places))
+        !measure(&warp->visible, address, mask, bytes, first >> 32, (uint32_t)start, limit - bytes + 1,
+                 places))
         return false;
     places->host = warp->local.bytes;
-    EACH_PART places->parts[p] = places->parts[p] / LOCAL_CHUNK * (LOCAL_CHUNK * SIM_LANES) + places->parts[p] % LOCAL_CHUNK +
-                                 (LANE_NUMBERS + p * WIDTH) * LOCAL_CHUNK;
+    EACH_PART places->parts[p] = places->parts[p] / LOCAL_CHUNK * (LOCAL_CHUNK * SIM_LANES) +
+                                 places->parts[p] % LOCAL_CHUNK + (LANE_NUMBERS + p * WIDTH) * LOCAL_CHUNK;
     return true;
 }
 
-static void observe(Warp *warp, const SimOp *op, SimMask mask, SimAccessKind kind, unsigned bytes, const Places *places) {
+static void observe(Warp *warp, const SimOp *op, SimMask mask, SimAccessKind kind, unsigned bytes,
+                    const Places *places) {
     const Site *site = &warp->sites[op->site];
     SimAccess access = {op, warp->index, mask, kind, bytes, &site->region, site->origin, places->offsets};
     warp->block->observer->access(warp->block->observed, &access);
 }
 
-static bool relocate(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, SimAccessKind kind, unsigned bytes, Places *places) {
+static bool relocate(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, SimAccessKind kind,
+                     unsigned bytes, Places *places) {
     const Site *site = &warp->sites[op->site];
     if (site->space == SIM_LOCAL && !site->observed && locate_local(warp, op, address, mask, bytes, places))
         return true;
@@ -103,8 +109,10 @@ static bool relocate(Warp *warp, const SimOp *op, SimOperand address, SimMask ma
 }
 
 // False if the lanes are not all within one region.
-INLINE bool locate(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, SimAccessKind kind, unsigned bytes, Places *places) {
-    if (!locate_at_site(warp, op, address, mask, bytes, places) && !relocate(warp, op, address, mask, kind, bytes, places))
+INLINE bool locate(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, SimAccessKind kind,
+                   unsigned bytes, Places *places) {
+    if (!locate_at_site(warp, op, address, mask, bytes, places) &&
+        !relocate(warp, op, address, mask, kind, bytes, places))
         return false;
     if (G_UNLIKELY(warp->sites[op->site].observed))
         observe(warp, op, mask, kind, bytes, places);
@@ -120,7 +128,7 @@ INLINE bool has_step(const Places *places, uint32_t step) {
 
 INLINE Words gather(const Places *places, unsigned part, unsigned skip, unsigned bytes) {
     const uint32_t *offsets = places->offsets + part * WIDTH;
-#define AT(lane) (uint32_t)integer_load(places->host + offsets[lane] + skip, bytes)
+#define AT(lane) (uint32_t) integer_load(places->host + offsets[lane] + skip, bytes)
 #ifdef __AVX2__
     return (Words){AT(0), AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7)};
 #else
@@ -148,7 +156,8 @@ static void load_anywhere(SimWarp *warp, const SimOp *op, SimMask mask) {
         access_operand(warp_of(warp), op, count, mask, SIM_READ, count * bytes, hosts);
     for (unsigned i = 0; i < count; i++)
         SIM_EACH_LANE(lane, mask)
-            sim_set(warp, op->operands[i], lane, sim_extend(integer_load(hosts[lane] + i * bytes, bytes), op->types[0]));
+    sim_set(warp, op->operands[i], lane,
+            sim_extend(integer_load(hosts[lane] + i * bytes, bytes), op->types[0]));
 }
 
 static void store_anywhere(SimWarp *warp, const SimOp *op, SimMask mask) {
@@ -183,7 +192,8 @@ INLINE void load_word(SimWarp *warp, const SimOp *op, SimMask mask, unsigned byt
     else
         EACH_PART put(slot, p, mask, gather(&places, p, 0, bytes));
     if (bytes < 4 && sim_type_is_signed(op->types[0]))
-        EACH_LANE slot[l] = choose(lane_flag(mask, l), (int32_t)(slot[l] << (32 - 8 * bytes)) >> (32 - 8 * bytes), slot[l]);
+        EACH_LANE slot[l] =
+            choose(lane_flag(mask, l), (int32_t)(slot[l] << (32 - 8 * bytes)) >> (32 - 8 * bytes), slot[l]);
 }
 
 INLINE void store_word(SimWarp *warp, const SimOp *op, SimMask mask, unsigned bytes) {
@@ -200,7 +210,8 @@ INLINE void store_word(SimWarp *warp, const SimOp *op, SimMask mask, unsigned by
 }
 
 // The slots that hold a lane's words, in the order of memory.
-INLINE void find_slots(const SimWarp *warp, const SimOp *op, unsigned first, unsigned words, uint32_t **slots) {
+INLINE void find_slots(const SimWarp *warp, const SimOp *op, unsigned first, unsigned words,
+                       uint32_t **slots) {
     bool wide = element_bytes(op) == 8;
     for (unsigned word = 0; word < words; word++)
         slots[word] = SOURCE(first + (word >> wide)) + (word & wide) * SIM_LANES;
@@ -213,7 +224,8 @@ INLINE void load_rows(const Places *places, unsigned part, unsigned words, Words
     __m256 rows[4];
     for (unsigned i = 0; i < 4; i++) {
         const void *near = places->host + offsets[i], *far = places->host + offsets[i + 4];
-        rows[i] = (__m256)(words == 4 ? _mm256_loadu2_m128i(far, near) : _mm256_set_m128i(_mm_loadl_epi64(far), _mm_loadl_epi64(near)));
+        rows[i] = (__m256)(words == 4 ? _mm256_loadu2_m128i(far, near)
+                                      : _mm256_set_m128i(_mm_loadl_epi64(far), _mm_loadl_epi64(near)));
     }
     __m256 pairs[] = {_mm256_unpacklo_ps(rows[0], rows[1]), _mm256_unpacklo_ps(rows[2], rows[3]),
                       _mm256_unpackhi_ps(rows[0], rows[1]), _mm256_unpackhi_ps(rows[2], rows[3])};
@@ -319,7 +331,8 @@ static bool prepare_load(SimOp *op) {
     if (!choose_size(op, 0))
         return false;
     op->detail = DETAIL_LOAD;
-    op->run = op->strong || strstr(op->spelling, ".cv.") || strstr(op->spelling, ".cg.") ? load_strongly : loads[op->target];
+    op->run = op->strong || strstr(op->spelling, ".cv.") || strstr(op->spelling, ".cg.") ? load_strongly
+                                                                                         : loads[op->target];
     return true;
 }
 
