@@ -95,19 +95,20 @@ static bool look_around(Worker *worker) {
 }
 
 typedef struct {
-    bool all_wait, all_paused, any_ended;
+    bool all_wait, any_ended;
 } Pass;
 
 static Pass run_pass(Worker *worker) {
-    Pass pass = {true, true, false};
+    Pass pass = {true, false};
     for (guint i = 0; i < worker->blocks->len && look_around(worker);) {
         Block *block = worker->blocks->pdata[i];
         block_run_round(block);
         worker->has_polled |= block->polled;
         pass.all_wait &= block->polled;
-        pass.all_paused &= block->paused;
         if (block->live_warps) {
-            i++;
+            // Another block then loads the same old value, and an update is lost, as on a GPU.
+            if (++i == worker->blocks->len && block->paused && i < PAUSED_BLOCKS)
+                start_block(worker);
             continue;
         }
         OBSERVE(block, block_end, true);
@@ -129,11 +130,7 @@ static void run_blocks(Worker *worker) {
         Pass pass = run_pass(worker);
         guint running = worker->blocks->len;
         waited = pass.any_ended ? 0 : waited + pass.all_wait;
-        if (pass.any_ended)
-            continue;
-        if (pass.all_paused && running < PAUSED_BLOCKS) {
-            start_block(worker);
-        } else if (waited > (launch->cooperative ? 0 : PATIENCE / running)) {
+        if (running && waited > (launch->cooperative ? 0 : PATIENCE / running)) {
             waited = 0;
             // Doubling keeps the time to start a whole grid in proportion to its size.
             while (worker->blocks->len < MIN(2 * running, most) && start_block(worker))

@@ -1,0 +1,3 @@
+KERNEL(call) {
+    ((void (*)())out)(); // error: which is no device function
+}
