@@ -233,7 +233,7 @@ static void note_archives(Job *job, const Flags *flags) {
 static bool start_host(Job *job, const Unit *unit, const Flags *flags, GError **error) {
     const Tools *tools = &job->compiler->tools;
     g_autoptr(GPtrArray) command = words_new(), rest = words_new(), recipe = words_new();
-    tools_add_host_command(tools, unit->optimize, flags, command);
+    tools_add_host_command(tools, unit, flags, command);
     tools_add_host_options(tools, flags, rest);
     if (!tools_add_host_linking(tools, unit, flags, rest, error))
         return false;
@@ -254,7 +254,7 @@ static bool start_host(Job *job, const Unit *unit, const Flags *flags, GError **
 
 static bool start_macros(Job *job, const Unit *unit, const Flags *flags, GError **error) {
     g_autoptr(GPtrArray) command = words_new();
-    tools_add_host_command(&job->compiler->tools, false, flags, command);
+    tools_add_host_command(&job->compiler->tools, unit, flags, command);
     words_add(command, "-dM", "-E", "-v", "-x", "c++");
     if (!find_or_begin(job, unit, command, error) || job->product)
         return job->product != NULL;
@@ -425,7 +425,8 @@ static bool start_headers(Compiler *compiler) {
     bool are_ready = true;
     for (int optimize = 0; optimize < 2; optimize++) {
         g_autoptr(GPtrArray) command = words_new();
-        tools_add_host_command(&compiler->tools, optimize, flags, command);
+        tools_add_host_command(&compiler->tools, &(Unit){UNIT_HOST, "", .optimize = optimize}, flags,
+                               command);
         g_autofree char *path = find_header(compiler, command, NULL);
         are_ready &= path != NULL;
     }

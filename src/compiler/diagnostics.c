@@ -7,7 +7,12 @@
 
 #include <string.h>
 
-enum { MAX_DIAGNOSTICS = 100, MAX_DETAIL_LINES = 6, MAX_LINE_CHARACTERS = 600 };
+enum {
+    MAX_DIAGNOSTICS = 100,
+    MAX_DETAIL_LINES = 6,
+    MAX_MESSAGE_CHARACTERS = 600,
+    MAX_DETAIL_CHARACTERS = 200
+};
 
 typedef enum {
     LINE_EDG,
@@ -122,36 +127,46 @@ static bool offer_match(Diagnostic *diagnostic, const GMatchInfo *found) {
     return offer_position(diagnostic, file, number_group(found, "line"), number_group(found, "column"));
 }
 
-static char *tidy(const char *message) {
+static char *tidy(const char *message, long max_characters) {
     g_autofree char *plain = g_strstrip(demangle_text(message));
-    if (g_utf8_strlen(plain, -1) <= MAX_LINE_CHARACTERS)
+    if (g_utf8_strlen(plain, -1) <= max_characters)
         return g_steal_pointer(&plain);
-    g_autofree char *start = g_utf8_substring(plain, 0, MAX_LINE_CHARACTERS);
+    g_autofree char *start = g_utf8_substring(plain, 0, max_characters);
     return g_strconcat(start, "...", NULL);
 }
 
+// Others only point elsewhere, explain one candidate, or list every operator in the library.
+static bool is_helpful(const Diagnostic *diagnostic, const char *detail) {
+    bool is_about_operator = strstr(diagnostic->message, "operand");
+    return detail[0] != ' ' && !g_str_has_prefix(detail, "in ") && !g_str_has_suffix(detail, " here") &&
+           (!is_about_operator || g_str_has_prefix(detail, "operand types"));
+}
+
 static void add_detail(Parser *parser, const char *text) {
-    // These only introduce a list, or explain one candidate among many.
-    if (!parser->open || text[0] == ' ' || g_str_has_prefix(text, "in ") || g_str_has_suffix(text, " here") ||
-        ++parser->detail_count > MAX_DETAIL_LINES + 1)
+    if (!parser->open || !is_helpful(parser->open, text) || ++parser->detail_count > MAX_DETAIL_LINES + 1)
         return;
-    g_autofree char *line = parser->detail_count > MAX_DETAIL_LINES ? g_strdup("...") : tidy(text);
+    g_autofree char *line =
+        parser->detail_count > MAX_DETAIL_LINES ? g_strdup("...") : tidy(text, MAX_DETAIL_CHARACTERS);
     g_autofree char *before = parser->open->details;
     parser->open->details = before ? g_strconcat(before, "\n", line, NULL) : g_steal_pointer(&line);
 }
 
-static bool is_same(const void *a, const void *b) {
-    const Diagnostic *left = a, *right = b;
-    return left->line == right->line && g_strcmp0(left->file, right->file) == 0 &&
-           strcmp(left->message, right->message) == 0;
+// One mistake can cause many errors inside a library. nvcc follows each call of a host function with another.
+static bool repeats(const Diagnostic *earlier, const Diagnostic *later, bool is_in_library) {
+    if (earlier->line != later->line || g_strcmp0(earlier->file, later->file) != 0)
+        return false;
+    bool is_echo = is_in_library || (g_str_has_suffix(later->message, "undefined in device code") &&
+                                     later->subject && strstr(earlier->message, later->subject));
+    return strcmp(earlier->message, later->message) == 0 || (earlier->is_error && is_echo);
 }
 
 // A warning about a library's own lines is nothing that the user can mend.
 static void close_diagnostic(Parser *parser) {
     Diagnostic *diagnostic = g_steal_pointer(&parser->open);
+    bool is_in_library = diagnostic && parser->last_file && !is_users(parser->last_file);
     bool is_wanted = diagnostic && (diagnostic->is_error || diagnostic->file || !parser->last_file);
     for (guint i = 0; is_wanted && i < parser->diagnostics->len; i++)
-        is_wanted = !is_same(parser->diagnostics->pdata[i], diagnostic);
+        is_wanted = !repeats(parser->diagnostics->pdata[i], diagnostic, is_in_library);
     // Errors may follow any number of warnings.
     if (is_wanted && parser->diagnostics->len < MAX_DIAGNOSTICS * (diagnostic->is_error ? 2 : 1))
         g_ptr_array_add(parser->diagnostics, diagnostic);
@@ -173,7 +188,7 @@ static void open_diagnostic(Parser *parser, const GMatchInfo *found, bool is_err
         return;
     Diagnostic *diagnostic = parser->open = g_new0(Diagnostic, 1);
     diagnostic->is_error = is_error;
-    diagnostic->message = tidy(message);
+    diagnostic->message = tidy(message, MAX_MESSAGE_CHARACTERS);
     diagnostic->subject = subject_of(diagnostic->message);
     parser->detail_count = 0;
     parser->wants_caret = offer_match(diagnostic, found) && diagnostic->column == 0;

@@ -12,9 +12,11 @@
 
 enum { MAX_HEADER_BYTES = 768 << 20, MAX_HEADERS = 24, MAX_BUILDERS = 2 };
 
-// The shell renames the result, since the kernel may be idle when it is ready.
-static const char BUILD_SCRIPT[] = "\"$@\" -x c++-header \"$0\" -o \"$0.partial\" && "
-                                   "mv \"$0.partial\" \"$0.gch\" || rm -f \"$0.partial\"";
+// The shell renames the result, since the kernel may be idle when it is ready. g++ can't tell a header that
+// a power cut left short from a whole one, hence the sync.
+static const char BUILD_SCRIPT[] =
+    "\"$@\" -x c++-header \"$0\" -o \"$0.partial\" && "
+    "sync \"$0.partial\" && mv \"$0.partial\" \"$0.gch\" || rm -f \"$0.partial\"";
 
 static void builder_free(void *builder) {
     child_stop(builder);

@@ -7,19 +7,21 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <malloc.h>
 #include <nvrtc.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { MAX_HEADERS = 4, WATCH_MS = 100, CANCEL_GRACE_MS = 1500 };
+enum { MAX_HEADERS = 4, KEPT_HEAP_BYTES = 32 << 20, WATCH_MS = 100, CANCEL_GRACE_MS = 1500 };
 
 #define NVRTC_FUNCTIONS(X)                                                                                   \
     X(Version)                                                                                               \
     X(CreateProgram)                                                                                         \
-    X(DestroyProgram) X(CompileProgram) X(AddNameExpression) X(GetLoweredName) X(GetProgramLogSize)          \
-        X(GetProgramLog) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN) X(SetFlowCallback)
+    X(DestroyProgram)                                                                                        \
+    X(CompileProgram) X(AddNameExpression) X(GetLoweredName) X(GetProgramLogSize) X(GetProgramLog)           \
+        X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN) X(SetFlowCallback)
 
 #define DECLARE(name) __typeof__(nvrtc##name) *name;
 static struct { NVRTC_FUNCTIONS(DECLARE) } nvrtc;
@@ -201,6 +203,9 @@ int main(int argc, char **argv) {
         return 2;
     }
     scratch = argv[2];
+    // Otherwise each compile gives its memory back to the system, and the next one faults it in again.
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
     g_autofree char *problem = load_nvrtc(argv[1]) ? NULL : g_strdup(dlerror());
     g_thread_unref(g_thread_new("watch", watch, NULL));
     for (;;) {

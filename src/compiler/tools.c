@@ -88,8 +88,7 @@ bool tools_find_host(Tools *tools, GError **error) {
                     "No C++ compiler was found, and host code needs one.\nInstall it with `%s`, then run the "
                     "cell again.",
                     host_installer());
-    g_autofree char *gold = g_find_program_in_path("ld.gold");
-    tools->has_gold = gold != NULL;
+
     tools->host_file = describe_file(path);
     tools->host = g_steal_pointer(&command);
     g_autofree char *line = g_strjoinv(" ", tools->host);
@@ -138,18 +137,31 @@ static bool configures_headers(const char *macro_flag) {
            g_str_has_prefix(name, "WARPBOOK");
 }
 
-void tools_add_host_command(const Tools *tools, bool optimize, const Flags *flags, GPtrArray *command) {
+// A precompiled header holds no instantiated function, so g++ instantiates C++17's Bessel functions and their
+// relatives anew for every unit: half the time of a small one.
+static bool uses_special_maths(const char *text) {
+    static const char *const PARTS[] = {"laguerre", "legendre", "ellint_", "_bessel", "_neumann", "expint",
+                                        "hermite",  "riemann_", "::beta",  "beta(",   "betaf(",   "betal("};
+    for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++)
+        if (strstr(text, PARTS[i]))
+            return true;
+    return false;
+}
+
+void tools_add_host_command(const Tools *tools, const Unit *unit, const Flags *flags, GPtrArray *command) {
     words_extend(command, tools->host);
     words_add(command, "-std=gnu++17", "-fPIC", "-pipe", "-fvisibility=hidden", "-fdiagnostics-color=never");
     if (!tools->host_is_clang)
         words_add(command, "-fmax-errors=20");
+    if (!uses_special_maths(unit->text))
+        words_add(command, "-D_GLIBCXX_BITS_SPECFUN_H");
     words_add(command, "-isystem", tools->include_dir);
     if (strcmp(tools->toolkit->include_dir, "/usr/include") != 0)
         words_add(command, "-isystem", tools->toolkit->include_dir);
     words_printf(command, "-isystem%s/cccl", tools->toolkit->include_dir);
 
     // One spelling for the level, so that -O2 from the user shares our header.
-    const char *level = optimize ? "-O2" : "-O0";
+    const char *level = unit->optimize ? "-O2" : "-O0";
     for (char **flag = words_of(flags->host); *flag; flag++) {
         if (g_str_has_prefix(*flag, "-O"))
             level = *flag;
@@ -227,8 +239,6 @@ bool tools_add_host_linking(const Tools *tools, const Unit *unit, const Flags *f
     words_add(command, "-shared", "-nodefaultlibs", "-fno-use-linker-plugin", "-Wl,--build-id=none");
     if (tools->host_is_clang)
         words_add(command, "-Wno-ignored-optimization-argument");
-    if (tools->has_gold)
-        words_add(command, "-fuse-ld=gold");
     words_extend(command, words_of(flags->linker));
     if (!add_libraries(tools, unit, flags, command, error))
         return false;

@@ -11,7 +11,7 @@ typedef struct {
     char *version;   // a digest of what every result depends on: Warpbook, the preludes and the toolkit
     char **host;     // the host compiler's command, or NULL until it is found
     char *host_file; // its real path, size and date
-    bool host_is_clang, has_gold;
+    bool host_is_clang;
 } Tools;
 
 // Each finds its tools once. The error says how to install what is missing.
@@ -22,7 +22,7 @@ void tools_clear(Tools *tools);
 void tools_add_device_options(const Tools *tools, const Unit *unit, const Flags *flags, GPtrArray *options);
 
 // The start of the host compiler's command, with all that a precompiled header has to share with its users.
-void tools_add_host_command(const Tools *tools, bool optimize, const Flags *flags, GPtrArray *command);
+void tools_add_host_command(const Tools *tools, const Unit *unit, const Flags *flags, GPtrArray *command);
 // The options that may differ.
 void tools_add_host_options(const Tools *tools, const Flags *flags, GPtrArray *command);
 // What follows the source file.

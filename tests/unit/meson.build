@@ -8,3 +8,12 @@ if get_option('simulator')
   # tests/test_sim_exec.py drives it.
   executable('run_ptx', 'run_ptx.c', dependencies: sim_engine)
 endif
+
+compiler_fixture = static_library('compiler_fixture', 'compiler_fixture.c', dependencies: compiler, c_args: [
+  '-DNVRTC_SERVER="@0@"'.format(nvrtc_server.full_path()),
+  '-DPRELUDE_DIR="@0@"'.format(meson.project_source_root() / 'src/prelude/warpbook'),
+])
+foreach name : ['compiler_units', 'compiler_diagnostics', 'compiler_faults']
+  test(name, executable(name, name + '.c', link_with: compiler_fixture, dependencies: [compiler, libdl]),
+       depends: nvrtc_server, timeout: 600)
+endforeach
