@@ -21,8 +21,9 @@ typedef enum { SIM_CHECKS_BOUNDS, SIM_CHECKS_DEFAULT, SIM_CHECKS_ALL } SimChecks
 //   {"report": "finding", "type", "kernel", "file", "line", "message", "count", "other_file", "other_line"}
 // A report about a runtime call has no kernel, file or line. It has "call", the function's name, and
 // "caller", the address that the call returns to, as text ("0x55d0c0de"); for a leak these are the
-// allocation's. Findings of this kind are `copy_out_of_bounds`, `copy_direction`, `use_after_free`,
-// `double_free`, `invalid_free` and `leak`. Leaks are looked for only under SIM_CHECKS_ALL.
+// allocation's. "callers" lists that address and a few frames above it, since the first may lie in a wrapper.
+// Findings of this kind are `copy_out_of_bounds`, `copy_direction`, `use_after_free`, `double_free`,
+// `invalid_free` and `leak`. Leaks are looked for only under SIM_CHECKS_ALL.
 typedef void (*SimReporter)(const char *json);
 
 typedef struct {
@@ -30,7 +31,8 @@ typedef struct {
     void (*set_reporter)(SimReporter reporter);
     // Makes the first `bytes` of a memfd device memory, which counts against the device's size, starts on a
     // 256-byte boundary, counts as written, and outlives cudaDeviceReset.
-    int (*map_shared)(int fd, size_t bytes, void **address);
+    // With `managed` the host may touch it too, as if cudaMallocManaged had made it.
+    int (*map_shared)(int fd, size_t bytes, bool managed, void **address);
     void (*unmap_shared)(void *address);
     // Messages then say `x[1000]`, in place of an address.
     void (*name_allocation)(const void *address, const char *name, size_t element_bytes);
@@ -47,10 +49,10 @@ typedef struct {
     void (*start_trace)(void);
     // Waits for all work, stops recording, and returns JSON text to free(): {"rows": [...], "dropped": N}.
     // A row has "id", "device", "stream" (0 for the default one, the others numbered as they are first used),
-    // "operation" (kernel, copy, memset, host or event), "name" (a mangled name, a copy's direction, or ""),
+    // "operation" (kernel, copy, memset or host), "name" (a mangled name, a copy's direction, or ""),
     // "bytes", "start_ms" and "end_ms" (since start_trace), and "after", the ids of the rows it had to wait
     // for.
     char *(*stop_trace)(void);
     // Replaces the estimate of a registered kernel's registers, in its attributes and occupancy.
-    void (*set_registers)(const void *host_function, int registers);
+    void (*set_registers)(const void *host_function, unsigned registers);
 } SimExtension;

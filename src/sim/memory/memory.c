@@ -115,7 +115,9 @@ static bool place(Row *row, Range *range) {
 }
 
 static bool back_with_mapping(Row *row, int flags, int fd) {
-    void *storage = mmap(NULL, MAX(row->public.bytes, 1), PROT_READ | PROT_WRITE, flags, fd, 0);
+    void *place = is_on_host(row->public.kind) ? (void *)row->public.base : NULL;
+    void *storage = mmap(place, MAX(row->public.bytes, 1), PROT_READ | PROT_WRITE,
+                         flags | (place ? MAP_FIXED : 0), fd, 0);
     row->backing = BACKING_MAPPING;
     row->storage = storage;
     return storage != MAP_FAILED;
@@ -147,6 +149,9 @@ static void forget(Row *row) {
 static void retire(Row *row) {
     if (row->backing == BACKING_HEAP)
         free(row->storage);
+    else if (row->backing == BACKING_MAPPING && is_on_host(row->public.kind))
+        (void)mmap(row->storage, MAX(row->public.bytes, 1), PROT_NONE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
     else if (row->backing == BACKING_MAPPING)
         munmap(row->storage, MAX(row->public.bytes, 1));
     else
@@ -191,8 +196,8 @@ bool sim_memory_allocate(int device, SimMemoryKind kind, size_t bytes, const cha
     return allocate(wanted, -1, made);
 }
 
-bool sim_memory_map_file(int device, int fd, size_t bytes, SimAllocation *made) {
-    SimAllocation wanted = {.bytes = bytes, .kind = SIM_MEMORY_DEVICE, .device = device};
+bool sim_memory_map_file(int device, SimMemoryKind kind, int fd, size_t bytes, SimAllocation *made) {
+    SimAllocation wanted = {.bytes = bytes, .kind = kind, .device = device};
     return fd >= 0 && allocate(wanted, fd, made);
 }
 
@@ -279,6 +284,16 @@ size_t sim_memory_capacity(void) {
 size_t sim_memory_used(int device) {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     return used[device];
+}
+
+bool sim_memory_has_heap(int device) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    for (GTreeNode *node = rows ? g_tree_node_first(rows) : NULL; node; node = g_tree_node_next(node)) {
+        const SimAllocation *row = g_tree_node_value(node);
+        if (row->kind == SIM_MEMORY_HEAP && row->device == device && !row->freed)
+            return true;
+    }
+    return false;
 }
 
 void sim_memory_set_name(uint64_t address, const char *name, size_t element_bytes) {

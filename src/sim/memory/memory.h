@@ -60,9 +60,11 @@ void sim_memory_release(void);
 void sim_memory_set_capacity(size_t bytes);
 size_t sim_memory_capacity(void);
 size_t sim_memory_used(int device);
+bool sim_memory_has_heap(int device);
 
-// Makes the first `bytes` of a file DEVICE memory. False when the device is full or the file can't be mapped.
-bool sim_memory_map_file(int device, int fd, size_t bytes, SimAllocation *made);
+// Makes the first `bytes` of a file DEVICE or MANAGED memory. False when the device is full or the file can't
+// be mapped.
+bool sim_memory_map_file(int device, SimMemoryKind kind, int fd, size_t bytes, SimAllocation *made);
 // Lets kernels reach the host's own memory. False if some of it is already in the table.
 bool sim_memory_register(int device, void *host, size_t bytes, SimAllocation *made);
 void sim_memory_set_name(uint64_t address, const char *name, size_t element_bytes);

@@ -1,0 +1,110 @@
+#include "sim/cudart/array.h"
+
+#include "sim/cudart/capture.h"
+#include "sim/cudart/chunk.h"
+
+struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, enum cudaChannelFormatKind f) {
+    return (struct cudaChannelFormatDesc){x, y, z, w, f};
+}
+
+cudaError_t format_read(const struct cudaChannelFormatDesc *format, Texture *texture) {
+    VALID(format);
+    if (format->f > cudaChannelFormatKindNone)
+        return needs_gpu("The simulator's textures hold only signed, unsigned and floating-point channels.");
+    int bits = format->x;
+    bool is_float = format->f == cudaChannelFormatKindFloat;
+    REQUIRE(format->f != cudaChannelFormatKindNone && (bits == 32 || bits == 16 || (bits == 8 && !is_float)),
+            cudaErrorInvalidChannelDescriptor);
+    unsigned channels = format->z ? 4 : format->y ? 2 : 1;
+    REQUIRE(format->y == (channels > 1 ? bits : 0) && format->z == (channels > 2 ? bits : 0) &&
+                format->w == format->z,
+            cudaErrorInvalidChannelDescriptor);
+    texture->kind = (ChannelKind)format->f;
+    texture->channels = channels;
+    texture->channel_bytes = bits / 8;
+    return cudaSuccess;
+}
+
+static bool extent_is_allowed(struct cudaExtent extent, bool layered) {
+    if (!extent.width || extent.width > TEXTURE_WIDTH || extent.height > TEXTURE_HEIGHT)
+        return false;
+    if (layered)
+        return extent.depth && extent.depth <= TEXTURE_LAYERS;
+    return !extent.depth ||
+           (extent.height && MAX(MAX(extent.width, extent.height), extent.depth) <= TEXTURE_3D_SIDE);
+}
+
+cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *desc,
+                              struct cudaExtent extent, unsigned flags) {
+    DEVICE_CALL();
+    if (flags & ~(cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayTextureGather))
+        return needs_gpu("The simulator has no cubemap or sparse arrays.");
+    Texture layout = {
+        .width = extent.width, extent.height, extent.depth, .layered = flags & cudaArrayLayered};
+    TRY(format_read(desc, &layout));
+    VALID(array && extent_is_allowed(extent, layout.layered));
+    TRY(capture_check_unsafe_call());
+    layout.row_bytes = extent.width * layout.channels * layout.channel_bytes;
+    layout.slice_bytes = layout.row_bytes * MAX(extent.height, 1);
+    Chunk *chunk;
+    TRY(chunk_new(CHUNK_ARRAY, this_thread.device, layout.slice_bytes * MAX(extent.depth, 1), &chunk));
+    layout.address = chunk->allocation.base;
+    Array *made = *array = object_new((Object){OBJECT_ARRAY, this_thread.device}, sizeof *made);
+    *made = (Array){made->object, *desc, extent, flags, layout};
+    return cudaSuccess;
+}
+
+cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDesc *desc, size_t width,
+                            size_t height, unsigned flags) {
+    API_CALL();
+    return cudaMalloc3DArray(array, desc, (struct cudaExtent){width, height, 0}, flags);
+}
+
+cudaError_t array_check(const Array *array) {
+    REQUIRE(object_is(array, OBJECT_ARRAY), cudaErrorInvalidResourceHandle);
+    return cudaSuccess;
+}
+
+cudaError_t cudaFreeArray(cudaArray_t array) {
+    DEVICE_CALL();
+    if (!array)
+        return cudaSuccess;
+    TRY(array_check(array));
+    Chunk *chunk = chunk_at((void *)array->layout.address);
+    object_destroy(array);
+    return chunk_wait_and_release(chunk);
+}
+
+static bool fits(size_t start, size_t count, size_t size) {
+    return start <= size && count <= size - start;
+}
+
+cudaError_t array_window(const Array *array, struct cudaPos start, struct cudaExtent extent,
+                         struct cudaPitchedPtr *window) {
+    TRY(array_check(array));
+    const Texture *layout = &array->layout;
+    size_t rows = MAX(layout->height, 1);
+    if (!fits(start.x, extent.width, layout->row_bytes) || !fits(start.y, extent.height, rows) ||
+        !fits(start.z, extent.depth, MAX(layout->depth, 1)))
+        return MISTAKE("copy_out_of_bounds", "%s reaches outside an array of %zu rows of %zu bytes.",
+                       this_thread.call, rows, layout->row_bytes);
+    uint64_t address =
+        layout->address + start.z * layout->slice_bytes + start.y * layout->row_bytes + start.x;
+    *window = (struct cudaPitchedPtr){(void *)address, layout->row_bytes, layout->row_bytes, rows};
+    return cudaSuccess;
+}
+
+cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *desc, struct cudaExtent *extent, unsigned *flags,
+                             cudaArray_t array) {
+    DEVICE_CALL();
+    TRY(array_check(array));
+    SET_IF_WANTED(desc, array->format);
+    SET_IF_WANTED(extent, array->extent);
+    SET_IF_WANTED(flags, array->flags);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *desc, cudaArray_const_t array) {
+    VALID(desc);
+    return cudaArrayGetInfo(desc, NULL, NULL, (cudaArray_t)array);
+}

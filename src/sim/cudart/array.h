@@ -1,0 +1,28 @@
+// CUDA arrays: dense rows of texels in an allocation of their own.
+#pragma once
+
+#include "sim/cudart/runtime.h"
+#include "sim/texture/texture.h"
+
+typedef struct cudaArray {
+    Object object;
+    struct cudaChannelFormatDesc format;
+    struct cudaExtent extent;
+    unsigned flags;
+    Texture layout;
+} Array;
+
+// Fills in the texture's kind, channels and channel_bytes.
+cudaError_t format_read(const struct cudaChannelFormatDesc *format, Texture *texture);
+cudaError_t array_check(const Array *array);
+
+static inline size_t array_texel_bytes(const Array *array) {
+    return array->layout.channels * array->layout.channel_bytes;
+}
+
+// The pointer for a copy of `extent` from `start`, which must lie inside the array. Widths and x are in
+// bytes.
+cudaError_t array_window(const Array *array, struct cudaPos start, struct cudaExtent extent,
+                         struct cudaPitchedPtr *window);
+
+void textures_reset(int device);

@@ -1,0 +1,236 @@
+// Choosing, configuring, waiting for and resetting devices.
+#include "sim/cudart/array.h"
+#include "sim/cudart/capture.h"
+#include "sim/cudart/chunk.h"
+#include "sim/cudart/module.h"
+#include "sim/cudart/output.h"
+
+#define MAX_STACK_BYTES (512 << 10)
+
+void device_init(Device *device, int number) {
+    *device = (Device){
+        .number = number,
+        .resets = device->resets + 1,
+        .limits = {[cudaLimitStackSize] = 1024,
+                   [cudaLimitPrintfFifoSize] = 8448 << 10,
+                   [cudaLimitMallocHeapSize] = 8 << 20,
+                   [cudaLimitDevRuntimeSyncDepth] = 2,
+                   [cudaLimitDevRuntimePendingLaunchCount] = 2048,
+                   [cudaLimitMaxL2FetchGranularity] = 64},
+        .ahead_of_legacy = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)operation_unref),
+        .default_pool = device->default_pool,
+    };
+    device->legacy_stream = stream_new_legacy(device);
+}
+
+void device_fault(Device *device, cudaError_t error) {
+    if (!device->sticky_error)
+        device->sticky_error = error;
+    device->faulted = true;
+}
+
+cudaError_t device_synchronize(Device *device) {
+    g_autoptr(Operation) end = operation_new(&(Lane){device}, NULL);
+    operation_follow_all(end);
+    operation_submit(end);
+    return operation_wait(end);
+}
+
+void device_drain(Device *device) {
+    cudaError_t last_error = this_thread.last_error;
+    device_synchronize(device);
+    this_thread.last_error = last_error;
+}
+
+cudaError_t cudaDeviceSynchronize(void) {
+    DEVICE_CALL();
+    TRY(capture_check_device(current_device()));
+    return device_synchronize(current_device());
+}
+
+cudaError_t cudaDeviceReset(void) {
+    API_CALL();
+    Device *device = current_device();
+    device_drain(device);
+    output_reset(device);
+    objects_destroy_on(device->number);
+    textures_reset(device->number);
+    chunks_reset(device->number);
+    g_clear_pointer(&device->heap, sim_heap_free);
+    for (int other = 0; other < runtime.device_count; other++) {
+        sim_memory_set_peer_access(device->number, other, false);
+        sim_memory_set_peer_access(other, device->number, false);
+    }
+    g_hash_table_unref(device->ahead_of_legacy);
+    device_init(device, device->number);
+    modules_reset(device);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceCount(int *count) {
+    VALID(count);
+    *count = 0;
+    API_CALL();
+    *count = runtime.device_count;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int *device) {
+    API_CALL();
+    VALID(device);
+    *device = this_thread.device;
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+    API_CALL();
+    REQUIRE(device_exists(device), cudaErrorInvalidDevice);
+    this_thread.device = device;
+    return cudaSuccess;
+}
+
+// The devices are all alike.
+cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *prop) {
+    API_CALL();
+    VALID(device && prop);
+    *device = 0;
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetValidDevices(int *device_arr, int len) {
+    API_CALL();
+    VALID(len >= 0 && (device_arr || !len));
+    for (int i = 0; i < len; i++)
+        REQUIRE(device_exists(device_arr[i]), cudaErrorInvalidDevice);
+    return len ? cudaSetDevice(device_arr[0]) : cudaSuccess;
+}
+
+cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
+    API_CALL();
+    REQUIRE(device_exists(device), cudaErrorInvalidDevice);
+    if (flags & cudaInitDeviceFlagsAreValid) {
+        VALID(!(deviceFlags & ~cudaDeviceMask));
+        runtime.devices[device].flags = deviceFlags;
+    }
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+    return cudaInitDevice(this_thread.device, flags, cudaInitDeviceFlagsAreValid);
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned *flags) {
+    API_CALL();
+    VALID(flags);
+    *flags = current_device()->flags | cudaDeviceMapHost;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetLimit(size_t *pValue, enum cudaLimit limit) {
+    DEVICE_CALL();
+    VALID(pValue && limit <= cudaLimitPersistingL2CacheSize);
+    *pValue = current_device()->limits[limit];
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
+    DEVICE_CALL();
+    Device *device = current_device();
+    VALID(limit <= cudaLimitPersistingL2CacheSize);
+    if (limit <= cudaLimitMallocHeapSize)
+        TRY(device_synchronize(device));
+    VALID(limit != cudaLimitStackSize || value <= MAX_STACK_BYTES);
+    VALID(limit != cudaLimitPrintfFifoSize || !output_was_used(device));
+    if (limit == cudaLimitMallocHeapSize) {
+        VALID(!sim_memory_has_heap(device->number));
+        g_clear_pointer(&device->heap, sim_heap_free);
+    }
+    device->limits[limit] = value;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *pCacheConfig) {
+    DEVICE_CALL();
+    VALID(pCacheConfig);
+    *pCacheConfig = current_device()->cache_preference;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cacheConfig) {
+    DEVICE_CALL();
+    VALID(cacheConfig <= cudaFuncCachePreferEqual);
+    current_device()->cache_preference = cacheConfig;
+    return cudaSuccess;
+}
+
+// Banks have had a fixed width since Maxwell.
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *pConfig) {
+    DEVICE_CALL();
+    VALID(pConfig);
+    *pConfig = cudaSharedMemBankSizeFourByte;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config) {
+    DEVICE_CALL();
+    VALID(config <= cudaSharedMemBankSizeEightByte);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority) {
+    DEVICE_CALL();
+    SET_IF_WANTED(leastPriority, 0);
+    SET_IF_WANTED(greatestPriority, GREATEST_PRIORITY);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice) {
+    API_CALL();
+    VALID(canAccessPeer);
+    REQUIRE(device_exists(device) && device_exists(peerDevice), cudaErrorInvalidDevice);
+    *canAccessPeer = device != peerDevice;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned flags) {
+    DEVICE_CALL();
+    VALID(!flags);
+    REQUIRE(device_exists(peerDevice), cudaErrorInvalidDevice);
+    REQUIRE(peerDevice != this_thread.device, cudaErrorPeerAccessUnsupported);
+    REQUIRE(!sim_memory_set_peer_access(this_thread.device, peerDevice, true),
+            cudaErrorPeerAccessAlreadyEnabled);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peerDevice) {
+    DEVICE_CALL();
+    REQUIRE(device_exists(peerDevice), cudaErrorInvalidDevice);
+    TRY(device_synchronize(current_device()));
+    REQUIRE(sim_memory_set_peer_access(this_thread.device, peerDevice, false), cudaErrorPeerAccessNotEnabled);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attr, int srcDevice, int dstDevice) {
+    API_CALL();
+    REQUIRE(device_exists(srcDevice) && device_exists(dstDevice) && srcDevice != dstDevice,
+            cudaErrorInvalidDevice);
+    VALID(value && attr >= cudaDevP2PAttrPerformanceRank);
+    *value = attr >= cudaDevP2PAttrAccessSupported && attr <= cudaDevP2PAttrCudaArrayAccessSupported;
+    return cudaSuccess;
+}
+
+// These three have nothing to do where there is no cache, and no profiler is attached.
+cudaError_t cudaCtxResetPersistingL2Cache(void) {
+    DEVICE_CALL();
+    return cudaSuccess;
+}
+
+EXPORT cudaError_t cudaProfilerStart(void) {
+    DEVICE_CALL();
+    return cudaSuccess;
+}
+
+EXPORT cudaError_t cudaProfilerStop(void) {
+    DEVICE_CALL();
+    return cudaSuccess;
+}

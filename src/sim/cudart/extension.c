@@ -1,0 +1,90 @@
+// See extension.h.
+#include "sim/cudart/chunk.h"
+#include "sim/cudart/module.h"
+#include "sim/cudart/trace.h"
+
+static void drain_devices(void) {
+    for (int i = 0; i < runtime.device_count; i++)
+        device_drain(&runtime.devices[i]);
+}
+
+static int map_shared(int fd, size_t bytes, bool managed, void **address) {
+    LOCKED();
+    SimAllocation allocation;
+    if (!sim_memory_map_file(this_thread.device, managed ? SIM_MEMORY_MANAGED : SIM_MEMORY_DEVICE, fd, bytes,
+                             &allocation))
+        return cudaErrorMemoryAllocation;
+    chunk_adopt(CHUNK_SHARED, &allocation);
+    *address = (void *)allocation.base;
+    return cudaSuccess;
+}
+
+static void unmap_shared(void *address) {
+    LOCKED();
+    drain_devices();
+    Chunk *chunk = chunk_at(address);
+    if (chunk && chunk->type == CHUNK_SHARED)
+        chunk_release(chunk);
+}
+
+static void name_allocation(const void *address, const char *name, size_t element_bytes) {
+    sim_memory_set_name((uintptr_t)address, name, element_bytes);
+}
+
+static bool is_device_address(const void *address) {
+    return sim_memory_is_device_address((uintptr_t)address);
+}
+
+// Work reads these when it runs, so what is queued goes first.
+static void configure(SimChecks checks, bool profile) {
+    LOCKED();
+    drain_devices();
+    runtime.checks = checks;
+    runtime.profiling = profile;
+}
+
+static void flush_findings(bool program_ended) {
+    LOCKED();
+    drain_devices();
+    if (program_ended && runtime.checks == SIM_CHECKS_ALL)
+        chunks_report_leaks();
+    findings_flush();
+}
+
+static char *profile(void) {
+    LOCKED();
+    drain_devices();
+    return g_strdup("{\"rows\":[]}");
+}
+
+static void start_trace(void) {
+    LOCKED();
+    trace_start();
+}
+
+static char *stop_trace(void) {
+    LOCKED();
+    drain_devices();
+    return trace_stop();
+}
+
+static void set_registers(const void *host_function, unsigned registers) {
+    LOCKED();
+    Symbol *function = symbol_at(host_function);
+    if (function)
+        function->registers = (int)MIN(registers, 255);
+}
+
+EXPORT const SimExtension warpbook_sim_extension = {
+    .set_reporter = report_set_reporter,
+    .map_shared = map_shared,
+    .unmap_shared = unmap_shared,
+    .name_allocation = name_allocation,
+    .is_device_address = is_device_address,
+    .configure = configure,
+    .flush_findings = flush_findings,
+    .profile = profile,
+    .start_trace = start_trace,
+    .stop_trace = stop_trace,
+    .set_registers = set_registers,
+};

@@ -1,0 +1,258 @@
+// Allocation in stream order. Memory is taken at the call and given back when the stream reaches the free, so
+// a pool only counts: it keeps nothing in reserve.
+#include "sim/cudart/capture.h"
+#include "sim/cudart/chunk.h"
+
+typedef struct CUmemPoolHandle_st {
+    Object object;
+    int device;
+    bool is_default, destroyed; // a destroyed pool lasts until its memory is freed
+    size_t max_bytes;
+    uint64_t used, used_high, release_threshold;
+    int reuse[cudaMemPoolReuseAllowInternalDependencies + 1];
+} Pool;
+
+static Pool *pool_new(int device) {
+    Pool *pool = object_new((Object){OBJECT_POOL, NO_DEVICE}, sizeof *pool);
+    pool->device = device;
+    for (size_t i = 0; i < G_N_ELEMENTS(pool->reuse); i++)
+        pool->reuse[i] = true;
+    return pool;
+}
+
+static Pool *default_pool(Device *device) {
+    if (!device->default_pool) {
+        device->default_pool = pool_new(device->number);
+        device->default_pool->is_default = true;
+    }
+    return device->default_pool;
+}
+
+static Pool *current_pool(Device *device) {
+    return device->pool ? device->pool : default_pool(device);
+}
+
+static bool is_pool(const Pool *pool) {
+    return object_is(pool, OBJECT_POOL) && !pool->destroyed;
+}
+
+void pool_remove(Chunk *chunk) {
+    Pool *pool = g_steal_pointer(&chunk->pool);
+    if (pool && !(pool->used -= chunk->allocation.bytes) && pool->destroyed)
+        object_destroy(pool);
+}
+
+static void run_allocation(const Work *work) {
+    Chunk *chunk = chunk_at(work->memory.dptr);
+    if (chunk)
+        chunk->given_up = false;
+}
+
+static void clear_allocation(Work *work) {
+    Chunk *chunk = chunk_at(work->memory.dptr);
+    if (!chunk)
+        return;
+    chunk->graph_holds = false;
+    if (chunk->given_up)
+        chunk_release(chunk);
+}
+
+static bool is_device(const struct cudaMemLocation *location) {
+    return location->type == cudaMemLocationTypeDevice && device_exists(location->id);
+}
+
+cudaError_t allocation_work_new(struct cudaMemAllocNodeParams *request, Work **made) {
+    static const WorkType type = {cudaGraphNodeTypeMemAlloc, NULL, run_allocation, clear_allocation};
+    VALID(request && request->bytesize && is_device(&request->poolProps.location));
+    Chunk *chunk;
+    TRY(chunk_new(CHUNK_DEVICE, request->poolProps.location.id, request->bytesize, &chunk));
+    chunk->graph_holds = chunk->given_up = true;
+    request->dptr = (void *)chunk->allocation.base;
+    *made = work_new(&type);
+    (*made)->memory =
+        (struct cudaMemAllocNodeParams){request->poolProps, NULL, 0, request->bytesize, request->dptr};
+    return cudaSuccess;
+}
+
+static void run_free(const Work *work) {
+    Chunk *chunk = chunk_at(work->memory.dptr);
+    if (chunk)
+        chunk_release(chunk);
+}
+
+cudaError_t free_work_new(void *address, Work **made) {
+    static const WorkType type = {cudaGraphNodeTypeMemFree, NULL, run_free};
+    Chunk *chunk = chunk_at(address);
+    if (!chunk || !chunk->graph_holds)
+        TRY(chunk_to_free(address, &chunk));
+    *made = work_new(&type);
+    (*made)->memory.dptr = address;
+    return cudaSuccess;
+}
+
+static cudaError_t capture_allocation(Stream *stream, const Pool *pool, size_t bytes, void **address) {
+    struct cudaMemAllocNodeParams request = {
+        {cudaMemAllocationTypePinned, .location = {cudaMemLocationTypeDevice, pool->device}},
+        .bytesize = bytes};
+    g_autoptr(Work) work = NULL;
+    TRY(allocation_work_new(&request, &work));
+    *address = request.dptr;
+    return stream_submit(stream, work, SUBMIT_ASYNC);
+}
+
+cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool, cudaStream_t stream) {
+    DEVICE_CALL();
+    VALID(ptr && is_pool(memPool));
+    TRY(stream_find_usable(stream, &stream));
+    *ptr = NULL;
+    if (!size)
+        return cudaSuccess;
+    if (stream->capture)
+        return capture_allocation(stream, memPool, size, ptr);
+    REQUIRE(!memPool->max_bytes || size <= memPool->max_bytes - memPool->used, cudaErrorMemoryAllocation);
+    Chunk *chunk;
+    TRY(chunk_new(CHUNK_DEVICE, memPool->device, size, &chunk));
+    chunk->pool = memPool;
+    memPool->used += size;
+    memPool->used_high = MAX(memPool->used_high, memPool->used);
+    *ptr = (void *)chunk->allocation.base;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMallocAsync(void **devPtr, size_t size, cudaStream_t hStream) {
+    DEVICE_CALL();
+    TRY(stream_find(hStream, &hStream));
+    return cudaMallocFromPoolAsync(devPtr, size, current_pool(hStream->lane.device), hStream);
+}
+
+cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream) {
+    DEVICE_CALL();
+    if (!devPtr)
+        return cudaSuccess;
+    g_autoptr(Work) work = NULL;
+    TRY(stream_find_usable(hStream, &hStream));
+    TRY(free_work_new(devPtr, &work));
+    Chunk *chunk = chunk_at(devPtr);
+    VALID(!hStream->capture || chunk->graph_holds);
+    if (!hStream->capture) {
+        pool_remove(chunk);
+        chunk->given_up = true;
+    }
+    return stream_submit(hStream, work, SUBMIT_ASYNC);
+}
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolProps *poolProps) {
+    DEVICE_CALL();
+    VALID(memPool && poolProps && poolProps->allocType != cudaMemAllocationTypeInvalid);
+    if (poolProps->handleTypes || poolProps->allocType != cudaMemAllocationTypePinned ||
+        poolProps->location.type > cudaMemLocationTypeDevice)
+        return needs_gpu(
+            "The simulator's pools hold only device memory, and can't be shared between processes.");
+    VALID(is_device(&poolProps->location));
+    *memPool = pool_new(poolProps->location.id);
+    (*memPool)->max_bytes = poolProps->maxSize;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool) {
+    DEVICE_CALL();
+    VALID(is_pool(memPool) && !memPool->is_default);
+    if (runtime.devices[memPool->device].pool == memPool)
+        runtime.devices[memPool->device].pool = NULL;
+    memPool->destroyed = true;
+    if (!memPool->used)
+        object_destroy(memPool);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *memPool, int device) {
+    API_CALL();
+    VALID(memPool);
+    REQUIRE(device_exists(device), cudaErrorInvalidDevice);
+    *memPool = default_pool(&runtime.devices[device]);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *memPool, int device) {
+    API_CALL();
+    VALID(memPool);
+    REQUIRE(device_exists(device), cudaErrorInvalidDevice);
+    *memPool = current_pool(&runtime.devices[device]);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t memPool) {
+    API_CALL();
+    REQUIRE(device_exists(device), cudaErrorInvalidDevice);
+    VALID(is_pool(memPool) && memPool->device == device);
+    runtime.devices[device].pool = memPool;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t memPool, size_t minBytesToKeep) {
+    DEVICE_CALL();
+    VALID(is_pool(memPool));
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGraphMemTrim(int device) {
+    API_CALL();
+    REQUIRE(device_exists(device), cudaErrorInvalidDevice);
+    return cudaSuccess;
+}
+
+static bool is_reuse_policy(enum cudaMemPoolAttr attribute) {
+    return attribute >= cudaMemPoolReuseFollowEventDependencies &&
+           attribute <= cudaMemPoolReuseAllowInternalDependencies;
+}
+
+static bool is_high_mark(enum cudaMemPoolAttr attribute) {
+    return attribute == cudaMemPoolAttrReservedMemHigh || attribute == cudaMemPoolAttrUsedMemHigh;
+}
+
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr attr, void *value) {
+    DEVICE_CALL();
+    VALID(is_pool(memPool) && value && attr > 0 && attr <= cudaMemPoolAttrUsedMemHigh);
+    if (is_reuse_policy(attr))
+        *(int *)value = memPool->reuse[attr];
+    else if (attr == cudaMemPoolAttrReleaseThreshold)
+        *(uint64_t *)value = memPool->release_threshold;
+    else
+        *(uint64_t *)value = is_high_mark(attr) ? memPool->used_high : memPool->used;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr attr, void *value) {
+    DEVICE_CALL();
+    VALID(is_pool(memPool) && value);
+    if (is_reuse_policy(attr)) {
+        memPool->reuse[attr] = *(int *)value != 0;
+    } else if (attr == cudaMemPoolAttrReleaseThreshold) {
+        memPool->release_threshold = *(uint64_t *)value;
+    } else {
+        VALID(is_high_mark(attr) && *(uint64_t *)value == 0);
+        memPool->used_high = memPool->used;
+    }
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t memPool, const struct cudaMemAccessDesc *descList,
+                                 size_t count) {
+    DEVICE_CALL();
+    VALID(is_pool(memPool) && (descList || !count));
+    for (size_t i = 0; i < count; i++) {
+        VALID(is_device(&descList[i].location));
+        if (descList[i].location.id != memPool->device)
+            return needs_gpu(
+                "The simulator can't open one pool to another device. Use cudaDeviceEnablePeerAccess.");
+    }
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolGetAccess(enum cudaMemAccessFlags *flags, cudaMemPool_t memPool,
+                                 struct cudaMemLocation *location) {
+    DEVICE_CALL();
+    VALID(flags && is_pool(memPool) && location && is_device(location));
+    *flags = location->id == memPool->device ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone;
+    return cudaSuccess;
+}

@@ -1,0 +1,274 @@
+#include "sim/cudart/stream.h"
+
+#include "sim/cudart/capture.h"
+#include "sim/cudart/output.h"
+
+#define QUEUE_STRIDE 2048
+
+static uint64_t last_stream_id;
+
+static void clear(void *handle) {
+    Stream *stream = handle;
+    capture_forget_stream(stream);
+    if (stream->last && operation_is_finished(stream->last))
+        g_hash_table_remove(stream->lane.device->ahead_of_legacy, GSIZE_TO_POINTER(stream->lane.stream_id));
+    operation_unref(stream->last);
+    operation_unref(stream->checkpoint);
+}
+
+static Stream *stream_new(Lane lane, unsigned flags) {
+    Stream *stream = object_new((Object){OBJECT_STREAM, lane.device->number, clear}, sizeof *stream);
+    stream->lane = lane;
+    stream->flags = flags;
+    return stream;
+}
+
+Stream *stream_new_legacy(Device *device) {
+    return stream_new((Lane){device}, 0);
+}
+
+static Stream *per_thread_stream(Device *device) {
+    static _Thread_local struct {
+        Stream *stream;
+        unsigned resets;
+    } own[SIM_MAX_DEVICES];
+    if (!own[device->number].stream || own[device->number].resets != device->resets) {
+        own[device->number].stream = stream_new((Lane){device, ++last_stream_id}, 0);
+        own[device->number].resets = device->resets;
+    }
+    return own[device->number].stream;
+}
+
+cudaError_t stream_find(cudaStream_t handle, Stream **stream) {
+    if (handle == cudaStreamPerThread || (!handle && this_thread.per_thread_stream))
+        handle = per_thread_stream(current_device());
+    else if (handle == cudaStreamLegacy || !handle)
+        handle = current_device()->legacy_stream;
+    REQUIRE(object_is(handle, OBJECT_STREAM), cudaErrorInvalidResourceHandle);
+    *stream = handle;
+    return cudaSuccess;
+}
+
+cudaError_t stream_find_usable(cudaStream_t handle, Stream **stream) {
+    TRY(stream_find(handle, stream));
+    TRY(device_check((*stream)->lane.device));
+    return capture_check_stream(*stream);
+}
+
+static void follow_blocking_streams(Operation *operation, const Device *device) {
+    GHashTableIter streams;
+    g_hash_table_iter_init(&streams, device->ahead_of_legacy);
+    for (void *last; g_hash_table_iter_next(&streams, NULL, &last);)
+        operation_follow(operation, last);
+}
+
+Operation *stream_prepare(Stream *stream, Work *work) {
+    Operation *operation = operation_new(&stream->lane, work);
+    operation_follow(operation, stream->last);
+    if (stream_is_legacy(stream))
+        follow_blocking_streams(operation, stream->lane.device);
+    else if (!(stream->flags & cudaStreamNonBlocking))
+        operation_follow(operation, stream->lane.device->legacy_stream->last);
+    return operation;
+}
+
+void stream_append(Stream *stream, Operation *operation) {
+    GHashTable *ahead_of_legacy = stream->lane.device->ahead_of_legacy;
+    operation_submit(operation);
+    operation_hold(&stream->last, operation);
+    if (stream_is_legacy(stream))
+        g_hash_table_remove_all(ahead_of_legacy);
+    else if (!(stream->flags & cudaStreamNonBlocking))
+        g_hash_table_insert(ahead_of_legacy, GSIZE_TO_POINTER(stream->lane.stream_id),
+                            g_rc_box_acquire(operation));
+
+    if (++stream->submitted % QUEUE_STRIDE)
+        return;
+    g_autoptr(Operation) long_ago = g_steal_pointer(&stream->checkpoint);
+    operation_hold(&stream->checkpoint, operation);
+    if (long_ago && !operation_is_finished(long_ago))
+        operation_wait(long_ago);
+}
+
+cudaError_t stream_submit(cudaStream_t handle, Work *work, SubmitMode mode) {
+    Stream *stream;
+    TRY(stream_find_usable(handle, &stream));
+    REQUIRE(work->type->node_type != cudaGraphNodeTypeKernel || work->device == stream->lane.device,
+            cudaErrorInvalidResourceHandle);
+    if (stream->capture && mode == SUBMIT_WAIT)
+        return capture_refuse(stream, cudaErrorStreamCaptureUnsupported);
+    if (stream->capture) {
+        capture_add(stream, work);
+        return cudaSuccess;
+    }
+    g_autoptr(Operation) operation = stream_prepare(stream, work);
+    stream_append(stream, operation);
+    if (mode == SUBMIT_ASYNC || (mode == SUBMIT_RUN_IF_IDLE && !operation_is_ready(operation)))
+        return cudaSuccess;
+    return operation_wait(operation);
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned flags, int priority) {
+    DEVICE_CALL();
+    VALID(pStream && !(flags & ~cudaStreamNonBlocking));
+    *pStream =
+        stream_new((Lane){current_device(), ++last_stream_id, CLAMP(priority, GREATEST_PRIORITY, 0)}, flags);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags) {
+    return cudaStreamCreateWithPriority(pStream, flags, 0);
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t *pStream) {
+    return cudaStreamCreateWithPriority(pStream, 0, 0);
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+    DEVICE_CALL();
+    REQUIRE(object_is(stream, OBJECT_STREAM), cudaErrorInvalidResourceHandle);
+    object_destroy(stream);
+    return cudaSuccess;
+}
+
+// A marker that nothing follows, and that ends when the stream is idle.
+static cudaError_t mark_end(cudaStream_t handle, Operation **end) {
+    Stream *stream;
+    TRY(stream_find(handle, &stream));
+    if (stream->capture)
+        return capture_refuse(stream, cudaErrorStreamCaptureUnsupported);
+    TRY(capture_check_stream(stream));
+    *end = operation_new(&stream->lane, NULL);
+    operation_follow(*end, stream->last);
+    if (stream_is_legacy(stream))
+        follow_blocking_streams(*end, stream->lane.device);
+    operation_submit(*end);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    API_CALL();
+    g_autoptr(Operation) end = NULL;
+    TRY(mark_end(stream, &end));
+    return operation_wait(end);
+}
+
+// Polls leave no markers behind, since a loop may make millions.
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+    DEVICE_CALL();
+    Stream *found;
+    TRY(stream_find(stream, &found));
+    Operation *busy = found->last && !operation_is_finished(found->last) ? found->last : NULL;
+    GHashTableIter streams;
+    g_hash_table_iter_init(&streams, found->lane.device->ahead_of_legacy);
+    for (void *last; !busy && stream_is_legacy(found) && g_hash_table_iter_next(&streams, NULL, &last);)
+        busy = operation_is_finished(last) ? NULL : last;
+    return busy && !found->capture ? operation_poll(busy) : cudaStreamSynchronize(stream);
+}
+
+// After a fault a host function is skipped, and a callback is told.
+static void run_on_host(const Work *work) {
+    const HostWork *host = &work->host;
+    cudaError_t status = work->device->sticky_error;
+    runtime_unlock();
+    output_flush(work->device);
+    HostThread interrupted = this_thread;
+    this_thread.in_host_function = true;
+    if (host->callback)
+        host->callback(host->stream, status, host->request.userData);
+    else if (status == cudaSuccess)
+        host->request.fn(host->request.userData);
+    this_thread = interrupted;
+    runtime_lock();
+}
+
+static const WorkType host_type = {cudaGraphNodeTypeHost, "host", run_on_host};
+
+cudaError_t host_work_new(const struct cudaHostNodeParams *request, Work **made) {
+    VALID(request && request->fn);
+    *made = work_new(&host_type);
+    (*made)->host.request = *request;
+    return cudaSuccess;
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData) {
+    DEVICE_CALL();
+    g_autoptr(Work) work = NULL;
+    TRY(host_work_new(&(struct cudaHostNodeParams){fn, userData}, &work));
+    return stream_submit(stream, work, SUBMIT_ASYNC);
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *userData,
+                                  unsigned flags) {
+    DEVICE_CALL();
+    VALID(callback && !flags);
+    Stream *found;
+    TRY(stream_find(stream, &found));
+    if (found->capture)
+        return capture_refuse(found, cudaErrorStreamCaptureUnsupported);
+    g_autoptr(Work) work = work_new(&host_type);
+    work->host = (HostWork){{NULL, userData}, callback, stream};
+    return stream_submit(stream, work, SUBMIT_ASYNC);
+}
+
+#define STREAM_GETTER(name, type, result, value)                                                             \
+    cudaError_t name(cudaStream_t hStream, type *result) {                                                   \
+        DEVICE_CALL();                                                                                       \
+        Stream *stream;                                                                                      \
+        VALID(result);                                                                                       \
+        TRY(stream_find(hStream, &stream));                                                                  \
+        *result = (value);                                                                                   \
+        return cudaSuccess;                                                                                  \
+    }
+
+STREAM_GETTER(cudaStreamGetPriority, int, priority, stream->lane.priority)
+STREAM_GETTER(cudaStreamGetFlags, unsigned, flags, stream->flags)
+STREAM_GETTER(cudaStreamGetDevice, int, device, stream->lane.device->number)
+STREAM_GETTER(cudaStreamGetId, unsigned long long, streamId,
+              stream->lane.stream_id *SIM_MAX_DEVICES + stream->lane.device->number + 1)
+
+// Attributes are hints about caches and waiting. They are kept, and change nothing.
+static cudaError_t find_attribute(cudaStream_t handle, cudaLaunchAttributeID id,
+                                  cudaLaunchAttributeValue **value) {
+    Stream *stream;
+    TRY(stream_find(handle, &stream));
+    VALID(id == cudaLaunchAttributeAccessPolicyWindow || id == cudaLaunchAttributeSynchronizationPolicy ||
+          (id >= cudaLaunchAttributePriority && id <= cudaLaunchAttributeMemSyncDomain));
+    stream->attributes[cudaLaunchAttributePriority].priority = stream->lane.priority;
+    *value = &stream->attributes[id];
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamGetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr,
+                                   cudaLaunchAttributeValue *value_out) {
+    DEVICE_CALL();
+    cudaLaunchAttributeValue *kept;
+    VALID(value_out);
+    TRY(find_attribute(hStream, attr, &kept));
+    *value_out = *kept;
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr,
+                                   const cudaLaunchAttributeValue *value) {
+    DEVICE_CALL();
+    Stream *stream;
+    cudaLaunchAttributeValue *kept;
+    VALID(value);
+    TRY(stream_find(hStream, &stream));
+    TRY(find_attribute(stream, attr, &kept));
+    *kept = *value;
+    if (attr == cudaLaunchAttributePriority)
+        stream->lane.priority = CLAMP(value->priority, GREATEST_PRIORITY, 0);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src) {
+    DEVICE_CALL();
+    Stream *to, *from;
+    TRY(stream_find(dst, &to));
+    TRY(stream_find(src, &from));
+    memmove(to->attributes, from->attributes, sizeof to->attributes);
+    to->lane.priority = from->lane.priority;
+    return cudaSuccess;
+}
