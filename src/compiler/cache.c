@@ -182,8 +182,8 @@ static char *store_under(Cache *cache, const char *root, const char *key, char *
 }
 
 char *cache_store(Cache *cache, const char *key, char **inputs, const char *job_folder) {
-    static const char *const SPENT[] = {FILE_SOURCE, FILE_PRELUDE, FILE_OPTIONS, FILE_EXPRESSIONS,
-                                        FILE_DEPENDENCIES};
+    static const char *const SPENT[] = {FILE_SOURCE,      FILE_PRELUDE,      FILE_OPTIONS,
+                                        FILE_EXPRESSIONS, FILE_DEPENDENCIES, FILE_RUNTIME_LINK};
     for (size_t i = 0; i < G_N_ELEMENTS(SPENT); i++) {
         g_autofree char *path = g_build_filename(job_folder, SPENT[i], NULL);
         unlink(path);

@@ -278,7 +278,7 @@ static bool start_nvcc(Job *job, const Unit *unit, const Flags *flags, GError **
         words_take(job->inputs, g_canonicalize_filename(*source, NULL));
     note_archives(job, flags);
     add_source(job, command);
-    return run_tool(job, command, error);
+    return tools_link_runtime(tools, job->folder, command, error) && run_tool(job, command, error);
 }
 
 static Job *start_job(Compiler *compiler, const Unit *unit, bool is_reusable) {

@@ -160,11 +160,25 @@ static bool repeats(const Diagnostic *earlier, const Diagnostic *later, bool is_
     return strcmp(earlier->message, later->message) == 0 || (earlier->is_error && is_echo);
 }
 
+// With an unknown type as its first parameter, EDG takes a function for a variable, and objects to that
+// first.
+static void drop_misreadings(GPtrArray *diagnostics, const Diagnostic *cause) {
+    while (cause->subject && diagnostics->len > 0) {
+        const Diagnostic *last = diagnostics->pdata[diagnostics->len - 1];
+        if (last->line != cause->line || !(g_str_has_prefix(last->message, "incomplete type") ||
+                                           g_str_has_suffix(last->message, "does not apply here")))
+            return;
+        g_ptr_array_remove_index(diagnostics, diagnostics->len - 1);
+    }
+}
+
 // A warning about a library's own lines is nothing that the user can mend.
 static void close_diagnostic(Parser *parser) {
     Diagnostic *diagnostic = g_steal_pointer(&parser->open);
     bool is_in_library = diagnostic && parser->last_file && !is_users(parser->last_file);
     bool is_wanted = diagnostic && (diagnostic->is_error || diagnostic->file || !parser->last_file);
+    if (is_wanted)
+        drop_misreadings(parser->diagnostics, diagnostic);
     for (guint i = 0; is_wanted && i < parser->diagnostics->len; i++)
         is_wanted = !repeats(parser->diagnostics->pdata[i], diagnostic, is_in_library);
     // Errors may follow any number of warnings.

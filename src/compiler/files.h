@@ -6,6 +6,7 @@
 #define FILE_PRELUDE "wb_prelude.h"
 #define FILE_OUTPUT "output" // the cubin, the shared object or the list of macros
 #define FILE_PTX "output.ptx"
+#define FILE_RUNTIME_LINK "libcudart.so"
 #define FILE_LOG "log"
 #define FILE_OPTIONS "options"           // NVRTC's, each ended by a NUL
 #define FILE_EXPRESSIONS "expressions"   // the same for name expressions

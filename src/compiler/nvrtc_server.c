@@ -20,8 +20,9 @@ enum { MAX_HEADERS = 4, KEPT_HEAP_BYTES = 32 << 20, WATCH_MS = 100, CANCEL_GRACE
     X(Version)                                                                                               \
     X(CreateProgram)                                                                                         \
     X(DestroyProgram)                                                                                        \
-    X(CompileProgram) X(AddNameExpression) X(GetLoweredName) X(GetProgramLogSize) X(GetProgramLog)           \
-        X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN) X(SetFlowCallback)
+    X(CompileProgram)                                                                                        \
+    X(AddNameExpression) X(GetLoweredName) X(GetProgramLogSize) X(GetProgramLog) X(GetPTXSize) X(GetPTX)     \
+        X(GetCUBINSize) X(GetCUBIN) X(SetFlowCallback)
 
 #define DECLARE(name) __typeof__(nvrtc##name) *name;
 static struct { NVRTC_FUNCTIONS(DECLARE) } nvrtc;
@@ -130,7 +131,10 @@ static bool save(nvrtcProgram program, SizeGetter *get_size, Getter *get, bool i
     get_size(program, &length);
     g_autofree char *bytes = g_malloc0(length + 1);
     get(program, bytes);
-    return folder_write(folder, name, bytes, is_text ? strlen(bytes) : length, NULL);
+    // The log is several strings in a row: the assembler's errors follow a NUL.
+    for (size_t i = 0; is_text && i < length; i++)
+        bytes[i] = bytes[i] ? bytes[i] : '\n';
+    return folder_write(folder, name, bytes, length, NULL);
 }
 
 static bool save_lowered(nvrtcProgram program, char **expressions, const char *folder) {

@@ -2,12 +2,15 @@
 
 #include "base/error.h"
 #include "compiler/cache.h"
+#include "compiler/files.h"
 #include "compiler/folder.h"
 #include "compiler/words.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static char *describe_file(const char *path) {
     g_autofree char *real = realpath(path, NULL);
@@ -208,7 +211,8 @@ static bool refuse_library(const Tools *tools, const char *name, GError **error)
     return fail(error, ERROR_COMPILE,
                 "This code needs the library lib%s, which is not in %s.\nInstall it there, or, where the "
                 "toolkit came from pip, with `pip install nvidia-%s%s`.",
-                name, tools->toolkit->library_dir, name, has_own_series ? series : "");
+                name, tools->toolkit->library_dir, strcmp(name, "cudart") == 0 ? "cuda-runtime" : name,
+                has_own_series ? series : "");
 }
 
 static bool is_nvidias(const char *library) {
@@ -286,10 +290,19 @@ bool tools_add_nvcc_command(const Tools *tools, const Unit *unit, const Flags *f
     add_each(command, "-I", flags->include_dirs);
     words_add(command, "-isystem", tools->include_dir);
     words_extend(command, unit->sources);
-    // `-cudart shared`, but for the link that it relies on.
-    words_add(command, "-cudart", "none", "-L", tools->toolkit->library_dir);
-    words_printf(command, "-l:libcudart.so.%d", tools->toolkit->version / 1000);
+    words_add(command, "-cudart", "shared", "-L", tools->toolkit->library_dir);
     return add_libraries(tools, unit, flags, command, error);
+}
+
+bool tools_link_runtime(const Tools *tools, const char *folder, GPtrArray *command, GError **error) {
+    g_autofree char *runtime = toolkit_library(tools->toolkit, "cudart");
+    g_autofree char *link = g_build_filename(folder, FILE_RUNTIME_LINK, NULL);
+    if (!runtime)
+        return refuse_library(tools, "cudart", error);
+    if (symlink(runtime, link) != 0)
+        return fail(error, ERROR_USAGE, "The compiler can't write %s: %s.", link, g_strerror(errno));
+    words_add(command, "-L", folder);
+    return true;
 }
 
 // Reads one name, undoing make's escapes.

@@ -33,5 +33,8 @@ bool tools_add_host_linking(const Tools *tools, const Unit *unit, const Flags *f
 bool tools_add_nvcc_command(const Tools *tools, const Unit *unit, const Flags *flags, GPtrArray *command,
                             GError **error);
 
+// nvcc asks the linker for libcudart.so, which wheels lack, so the job's folder gets one.
+bool tools_link_runtime(const Tools *tools, const char *folder, GPtrArray *command, GError **error);
+
 // The user's files among those that a make rule lists, as absolute paths.
 void tools_add_dependencies(const Tools *tools, const char *rules, const char *ours, GPtrArray *paths);

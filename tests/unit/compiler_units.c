@@ -305,6 +305,15 @@ static void test_nvcc(Fixture *fixture, const void *data) {
     g_assert_cmpint(call(changed, "f"), ==, 22);
 }
 
+static void test_nvcc_links_device_code(Fixture *fixture, const void *data) {
+    g_autoptr(Product) product = compile_well(
+        fixture,
+        (Unit){UNIT_NVCC, "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }\n",
+               .relocatable = true});
+    void *library = dlopen(product->path, RTLD_NOW);
+    g_assert_cmpstr(library ? NULL : dlerror(), ==, NULL);
+}
+
 int main(int argc, char **argv) {
     fixture_init_tests(&argc, &argv);
     g_test_add_func("/flags/table", test_flag_table);
@@ -321,5 +330,6 @@ int main(int argc, char **argv) {
     fixture_add("/cache/trim", test_trimming_keeps_the_latest);
     fixture_add("/cache/header", test_changed_header_is_seen);
     fixture_add("/nvcc/sources", test_nvcc);
+    fixture_add("/nvcc/relocatable", test_nvcc_links_device_code);
     return g_test_run();
 }
