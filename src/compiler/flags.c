@@ -280,22 +280,22 @@ char *flags_target(const Flags *flags, int architecture) {
     return g_strdup_printf("%d", architecture);
 }
 
-bool compiler_check_flags(char **words, GError **error) {
-    g_autoptr(Flags) flags = flags_parse(words, error);
-    return flags != NULL;
+bool compiler_check_flags(char **flags, GError **error) {
+    g_autoptr(Flags) parsed = flags_parse(flags, error);
+    return parsed != NULL;
 }
 
-bool compiler_flags_need_nvcc(char **words) {
-    g_autoptr(Flags) flags = flags_parse(words, NULL);
-    return flags && flags->needs_nvcc;
+bool compiler_flags_need_nvcc(char **flags) {
+    g_autoptr(Flags) parsed = flags_parse(flags, NULL);
+    return parsed && parsed->needs_nvcc;
 }
 
-char *compiler_flags_other_architecture(char **words, int architecture) {
-    g_autoptr(Flags) flags = flags_parse(words, NULL);
-    if (!flags)
+char *compiler_flags_other_architecture(char **flags, int architecture) {
+    g_autoptr(Flags) parsed = flags_parse(flags, NULL);
+    if (!parsed)
         return NULL;
-    for (char **target = words_of(flags->architectures); *target; target++)
+    for (char **target = words_of(parsed->architectures); *target; target++)
         if (suffix_for(*target, architecture))
             return NULL;
-    return g_strdup(words_of(flags->architectures)[0]);
+    return g_strdup(words_of(parsed->architectures)[0]);
 }

@@ -21,8 +21,10 @@ enum { MAX_HEADERS = 4, KEPT_HEAP_BYTES = 32 << 20, WATCH_MS = 100, CANCEL_GRACE
     X(CreateProgram)                                                                                         \
     X(DestroyProgram)                                                                                        \
     X(CompileProgram)                                                                                        \
-    X(AddNameExpression) X(GetLoweredName) X(GetProgramLogSize) X(GetProgramLog) X(GetPTXSize) X(GetPTX)     \
-        X(GetCUBINSize) X(GetCUBIN) X(SetFlowCallback)
+    X(AddNameExpression)                                                                                     \
+    X(GetLoweredName)                                                                                        \
+    X(GetProgramLogSize) X(GetProgramLog) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN)                \
+        X(SetFlowCallback)
 
 #define DECLARE(name) __typeof__(nvrtc##name) *name;
 static struct { NVRTC_FUNCTIONS(DECLARE) } nvrtc;

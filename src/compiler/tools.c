@@ -23,7 +23,6 @@ static int by_name(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the preludes' folders
 static void add_files_under(GPtrArray *words, const char *folder) {
     g_autoptr(GPtrArray) paths = words_new();
     g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
