@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from harness import ROOT, built_program
 
 CASES = sorted((ROOT / "tests/sim_cases").glob("*.cu"))
