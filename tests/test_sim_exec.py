@@ -333,3 +333,24 @@ def test_float_instructions(tmp_path, kind, portable):
             evaluate(tmp_path, instruction, widths, rows, portable).astype(f"u{expected.itemsize}").view(expected.dtype)
         )
         assert list(map(repr, found)) == list(map(repr, expected)), instruction
+
+
+@pytest.mark.parametrize("portable", [False, True])
+@np.errstate(all="ignore")
+def test_half_instructions(tmp_path, portable):
+    bits = np.random.default_rng(1).integers(0, 2**16, (3, 2**16), np.uint16)
+    bits[0] = np.arange(2**16)
+    a, b, c = bits.view(np.float16).astype(float)
+    singles = (a * b).astype(np.float32)
+    for instruction, sources, expected in [
+        ("add.f16", bits[:2], (a + b).astype(np.float16)),
+        ("mul.f16", bits[:2], (a * b).astype(np.float16)),
+        ("fma.rn.f16", bits, (a * b + c).astype(np.float16)),
+        ("cvt.f32.f16", bits[:1], a.astype(np.float32)),
+        ("cvt.rn.f16.f32", singles.view(np.uint32)[None], singles.astype(np.float16)),
+    ]:
+        widths = [expected.itemsize * 8] + [sources.itemsize * 8] * len(sources)
+        found = evaluate(tmp_path, instruction, widths, sources.T, portable)
+        canonical_nan = 2 ** (widths[0] - 1) - 1
+        wanted = np.where(np.isnan(expected), canonical_nan, expected.view(f"u{expected.itemsize}"))
+        assert np.array_equal(found, wanted), instruction

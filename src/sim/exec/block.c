@@ -29,6 +29,8 @@ Block *block_new(Worker *worker) {
         warp->sites = worker->sites;
         warp->shared = block->shared;
         warp->block = block;
+        warp->ops = (const SimOp *)run->kernel->ops->data;
+        warp->counting = run->observer->instruction || run->observer->branch;
         warp->index = i;
         whole = whole && warp_reserve(warp, &frame);
     }
@@ -59,8 +61,7 @@ static void warp_start(Warp *warp, const Run *run) {
     warp->arrived[number] = 0;
     warp->partly_arrived = 0;
     warp->group_count = 1;
-    warp->groups[0] =
-        (Group){(const SimOp *)run->kernel->ops->data, warp->live, GROUP_READY, entry_frame(run)};
+    warp->groups[0] = (Group){warp->ops, warp->live, GROUP_READY, entry_frame(run)};
 }
 
 void block_start(Block *block, uint64_t number) {
@@ -73,7 +74,7 @@ void block_start(Block *block, uint64_t number) {
     slot_fill(block->bank, BLOCK_Z, index.z);
     slot_fill(block->bank, BLOCK_MULTIPROCESSOR, number % MAX(run->launch->multiprocessors, 1));
     memset(block->shared, 0, run->shared_bytes);
-    memset(block->barriers, 0, sizeof block->barriers);
+    SIM_EACH_LANE(used, block->used_barriers) block->barriers[used] = (Barrier){0};
     block->used_barriers = 0;
     block->live_warps = run->block_warps;
     for (unsigned i = 0; i < run->block_warps; i++)

@@ -84,7 +84,7 @@ static SimOperand frame_slot(unsigned slot, uint8_t bits) {
 
 static void enter(Warp *warp, const SimOp *op, SimMask mask, const Call *call, const Routine *callee) {
     const Run *run = run_of(warp);
-    const SimOp *ops = (const SimOp *)run->kernel->ops->data;
+    const SimOp *ops = warp->ops;
     Frame outer = warp->frame;
     Frame inner = {callee, outer.registers + outer.routine->register_bytes,
                    outer.predicates + outer.routine->predicate_bytes,

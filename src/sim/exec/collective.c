@@ -2,8 +2,6 @@
 #include "sim/exec/machine.h"
 #include "sim/exec/rows.h"
 
-#include <string.h>
-
 static SimOperand operand_at(const SimOp *op, unsigned letter) {
     return op->operands[op->first[letter]];
 }
@@ -18,53 +16,9 @@ static const uint32_t *members_of(const SimWarp *warp, const SimOp *op) {
 
 static void write_words(SimWarp *warp, const SimOp *op, SimMask mask, const uint32_t *results) {
     uint32_t *words = sim_words(warp, op->operands[0]);
-    if (mask == SIM_ALL_LANES) {
-        memcpy(words, results, SIM_SLOT_BYTES);
-        return;
-    }
+
     SIM_EACH_LANE(lane, mask)
     words[lane] = results[lane];
-}
-
-enum { UP = 1, DOWN, BUTTERFLY, INDEX };
-
-// PTX ISA, shfl.sync. A source out of range is the lane itself.
-static inline SimMask find_sources(const uint32_t *b, const uint32_t *c, int mode, uint32_t *sources) {
-    SimMask in_range = 0;
-    for (int lane = 0; lane < SIM_LANES; lane++) {
-        int offset = b[lane] & 31, segment = c[lane] >> 8 & 31;
-        int first = lane & segment, last = first | (c[lane] & 31 & ~segment);
-        int source = mode == UP          ? lane - offset
-                     : mode == DOWN      ? lane + offset
-                     : mode == BUTTERFLY ? lane ^ offset
-                                         : first | (offset & ~segment);
-        bool valid = mode == UP ? source >= last : source <= last;
-        sources[lane] = valid ? source : lane;
-        in_range |= (SimMask)valid << lane;
-    }
-    return in_range;
-}
-
-static void report_strays(Warp *warp, const uint32_t *members, SimMask mask, const uint32_t *sources) {
-    SimMask strays = 0;
-    SIM_EACH_LANE(lane, mask)
-    strays |= (~(mask & members[lane]) >> sources[lane] & 1) << lane;
-    if (strays)
-        OBSERVE(warp->block, stray_shuffle, warp->index, warp->collective, strays);
-}
-
-// What an absent lane gives is undefined. Here it is 0, and not a stale register.
-static void shuffle(SimWarp *warp, const SimOp *op, SimMask mask) {
-    uint32_t sources[SIM_LANES], results[SIM_LANES];
-    SimMask in_range = find_sources(words_at(warp, op, 3), words_at(warp, op, 4), op->choice[0], sources);
-    const uint32_t *values = words_at(warp, op, 2);
-    for (unsigned lane = 0; lane < SIM_LANES; lane++)
-        results[lane] = values[sources[lane]] & -(mask >> sources[lane] & 1);
-    if (warp_of(warp)->block->observer->stray_shuffle)
-        report_strays(warp_of(warp), members_of(warp, op), mask, sources);
-    write_words(warp, op, mask, results);
-    if (op->length[1])
-        sim_set_predicate(warp, operand_at(op, 1), mask, in_range);
 }
 
 static void ballot(SimWarp *warp, const SimOp *op, SimMask mask) {
@@ -141,7 +95,7 @@ static void only_meet(SimWarp *warp, const SimOp *op, SimMask mask) {}
 #define MEETING .flow = SIM_FLOW_MEMBER_MASK
 
 const SimRow sim_collective_rows[] = {
-    {"shfl up|down|bfly|idx sync b32", "d p? s s s s", .run = shuffle, MEETING},
+
     {"vote ballot sync b32", "d q s", .run = ballot, MEETING},
     {"vote all|any|uni sync pred", "p q s", .run = vote, MEETING},
     {"match any|all sync b32|b64", "d p? s s", .run = match, MEETING},

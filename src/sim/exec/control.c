@@ -38,8 +38,8 @@ static uint64_t any_policy(const SimOp *op, const uint64_t *s) {
 }
 
 static bool note_arrival(SimOp *op) {
-    op->detail = op->choice[0] == 1 ? BARRIER_SYNC : BARRIER_ARRIVE;
-    return op->detail == BARRIER_SYNC || op->count == 2;
+    op->detail = op->choice[0] == 2 ? BARRIER_ARRIVE : op->count == 2 ? BARRIER_SYNC : BARRIER_PLAIN;
+    return op->detail != BARRIER_ARRIVE || op->count == 2;
 }
 
 static bool note_vote(SimOp *op) {

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define FRAME_ALIGNMENT 32
-#define SPARE_OPERANDS 4 // see vector/lanes.h
 
 static void *keep(SimKernel *kernel, void *memory) {
     g_ptr_array_add(kernel->owned, memory);
@@ -193,7 +192,7 @@ static void decode_routine(Decoder *decoder, Routine *routine) {
     const PtxFunction *function = routine->source;
     size_t count = function->instructions->len;
     g_autofree SimOp *ops = g_new(SimOp, count + 1);
-    SimOperand *operands = keep(kernel, g_new0(SimOperand, function->values->len + SPARE_OPERANDS));
+    SimOperand *operands = keep(kernel, g_new0(SimOperand, function->values->len + 1));
     decoder->routine = routine;
     for (size_t i = 0; i < count; i++) {
         const PtxInstruction *instruction = &g_array_index(function->instructions, PtxInstruction, i);

@@ -136,16 +136,19 @@ typedef struct {
 
 struct SimOp {
     SimRun run;
-    const SimOperand *operands; // in the order written, with vectors flattened and absent ones left out
-    uint8_t flow;               // SimFlow
+    SimOperand
+        leading[4]; // a copy of the first operands, a step nearer; made last, so `prepare` can't use it
+    uint8_t flow;   // SimFlow
     bool guarded;
     uint8_t count; // of operands
     uint8_t space; // SimSpace
     uint32_t site; // numbers the instructions that have an address
     SimOperand guard;
-    int64_t displacement; // of the [address]
-    uint32_t target;      // of a branch or call
-    uint32_t detail;      // the row's own
+
+    uint32_t target;            // of a branch or call
+    uint32_t detail;            // the row's own
+    const SimOperand *operands; // in the order written, with vectors flattened and absent ones left out
+    int64_t displacement;       // of the [address]
     SimLane lane;
     uint8_t types[4]; // SimType, in the order written
     uint8_t rounding; // SimRounding

@@ -11,6 +11,7 @@
 #define DEFAULT_RESIDENT_BLOCKS 256
 #define PAUSED_BLOCKS 4   // that may be between a load and a store, on each host thread
 #define PATIENCE 64       // rounds of waiting before a second block is started
+#define LONG_PASSES 256   // that count as one round of waiting
 #define MAX_CLAIM 16      // blocks taken at once
 #define HELP_AFTER_US 200 // a shorter launch is not worth a thread
 #define FIRST_REPORT_US 1000000
@@ -124,12 +125,14 @@ static void run_blocks(Worker *worker) {
     uint64_t most = launch->cooperative       ? UINT64_MAX
                     : launch->resident_blocks ? launch->resident_blocks
                                               : DEFAULT_RESIDENT_BLOCKS;
-    unsigned waited = 0;
+    unsigned waited = 0, passes = 0;
     while (!atomic_load_explicit(&worker->run->stopped, memory_order_relaxed) &&
            (worker->blocks->len || start_block(worker))) {
         Pass pass = run_pass(worker);
         guint running = worker->blocks->len;
-        waited = pass.any_ended ? 0 : waited + pass.all_wait;
+        // Blocks that go on for very long may be waiting in a way that is not recognised.
+        passes = pass.any_ended ? 0 : passes + 1;
+        waited = pass.any_ended ? 0 : waited + (pass.all_wait || passes % LONG_PASSES == 0);
         if (running && waited > (launch->cooperative ? 0 : PATIENCE / running)) {
             waited = 0;
             // Doubling keeps the time to start a whole grid in proportion to its size.

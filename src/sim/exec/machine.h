@@ -52,6 +52,7 @@ typedef struct {
     uint32_t high, low, limit;
     uint8_t space;
     bool observed;
+    uint8_t pattern; // a guess at how the lanes' addresses are related
     uintptr_t host;  // of `low`, as in Region
     uint64_t origin; // of `low`, for the observer
     SimRegion region;
@@ -66,6 +67,8 @@ struct Warp {
     SimWarp visible;
     Site *sites;
     uint8_t *shared;
+    const SimOp *ops;
+    bool counting; // the observer hears of every instruction
     Block *block;
     int turn_left;
     bool polled;         // in this turn
@@ -162,6 +165,17 @@ static inline void warp_enter(Warp *warp, const Frame *frame) {
     warp->visible.banks[SIM_BANK_PREDICATE] = warp->predicates.bytes + frame->predicates;
 }
 
+// Makes the groups that are in `state` ready, `step` instructions on. Groups that come to the same place here
+// are joined when one of them is picked.
+static inline void warp_release(Warp *warp, uint32_t state, int step) {
+    for (Group *group = warp->groups; group < warp->groups + warp->group_count; group++) {
+        if (group->state == state) {
+            group->state = GROUP_READY;
+            group->op += step;
+        }
+    }
+}
+
 static inline size_t local_offset(uint32_t address, unsigned lane) {
     return (size_t)(address / LOCAL_CHUNK) * LOCAL_CHUNK * SIM_LANES + lane * LOCAL_CHUNK +
            address % LOCAL_CHUNK;
@@ -183,8 +197,7 @@ static inline int64_t clock_ns(void) {
 // warp.c
 // Leaves lanes of the current frame at `op`, with any others that are there in that state.
 void warp_park(Warp *warp, const SimOp *op, SimMask mask, uint32_t state);
-// Moves the groups that are in `state` on by `step` instructions, ready to run.
-void warp_release(Warp *warp, uint32_t state, int step);
+
 // False if it can do nothing until another warp has.
 bool warp_take_turn(Warp *warp);
 
@@ -195,9 +208,19 @@ void collective_wait(Warp *warp, const SimOp *op, SimMask mask);
 SimMask collective_ready(const Warp *warp, const SimOp *op, SimMask mask, SimMask present);
 void collective_run(Warp *warp, const SimOp *op, SimMask mask);
 void barrier_arrive(Warp *warp, const SimOp *op, SimMask mask);
+// The quick way, for all of a warp's lanes at a BARRIER_PLAIN.
+void barrier_arrive_whole(Warp *warp, const SimOp *op);
 void lanes_exit(Warp *warp, const SimOp *op, SimMask mask);
 _Noreturn void block_report_deadlock(Block *block);
-typedef enum { BARRIER_SYNC, BARRIER_ARRIVE, BARRIER_POPC, BARRIER_AND, BARRIER_OR } BarrierKind;
+// BARRIER_PLAIN is a BARRIER_SYNC with no thread count.
+typedef enum {
+    BARRIER_PLAIN,
+    BARRIER_SYNC,
+    BARRIER_ARRIVE,
+    BARRIER_POPC,
+    BARRIER_AND,
+    BARRIER_OR
+} BarrierKind;
 
 // call.c
 // Makes room on the warp's stacks. False if the host has none.

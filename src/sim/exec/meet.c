@@ -173,6 +173,7 @@ void barrier_arrive(Warp *warp, const SimOp *op, SimMask mask) {
                   number, threads);
     Barrier *barrier = &warp->block->barriers[number];
     barrier->expected_warps = threads / SIM_LANES;
+    warp->block->used_barriers |= 1U << number;
     if (votes) {
         barrier->voters += __builtin_popcount(mask);
         barrier->ayes +=
@@ -182,6 +183,20 @@ void barrier_arrive(Warp *warp, const SimOp *op, SimMask mask) {
     warp_park(warp, op + !waits, mask, waits ? GROUP_AT_BARRIER + number : GROUP_READY);
     warp->arrived[number] |= mask;
     count_warp_if_whole(warp, number);
+}
+
+void barrier_arrive_whole(Warp *warp, const SimOp *op) {
+    Block *block = warp->block;
+    uint32_t number = sim_words(&warp->visible, op->leading[0])[__builtin_ctz(warp->live)];
+    if (number >= BARRIER_COUNT || block->barriers[number].warps + 1 >= block->live_warps ||
+        block->barriers[number].expected_warps) {
+        barrier_arrive(warp, op, warp->live);
+        return;
+    }
+    OBSERVE(block, barrier_arrive, warp->index, op, warp->live, number, true, false);
+    warp->groups[warp->group_count++] = (Group){op, warp->live, GROUP_AT_BARRIER + number, warp->frame};
+    block->barriers[number].warps++;
+    block->used_barriers |= 1U << number;
 }
 
 void lanes_exit(Warp *warp, const SimOp *op, SimMask mask) {

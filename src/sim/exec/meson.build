@@ -1,8 +1,9 @@
-sim_sources += files('access.c', 'async.c', 'atomic.c', 'block.c', 'builtin.c', 'call.c', 'collective.c',
+sim_sources += files('access.c', 'async.c',  'block.c', 'builtin.c', 'call.c', 'collective.c',
                      'control.c', 'decode.c', 'fault.c', 'fold.c', 'heap.c', 'launch.c', 'match.c', 'meet.c',
                      'module.c', 'operands.c', 'order.c', 'printf.c', 'registers.c', 'scalar.c', 'warp.c')
 
-vector_sources = files('vector/float.c', 'vector/integer.c', 'vector/predicate.c', 'vector/transfer.c')
+vector_sources = files('vector/atomic.c', 'vector/float.c', 'vector/half.c', 'vector/integer.c',
+                       'vector/predicate.c', 'vector/shuffle.c', 'vector/transfer.c')
 vector_variants = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'
   vector_variants += {'avx2': ['-mavx2', '-mfma']}

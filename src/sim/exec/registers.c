@@ -129,8 +129,11 @@ uint32_t allocate_registers(SimKernel *kernel, Routine *routine) {
     for (SimOp *op = ops; op < ops + count; op++) {
         if (op->guarded)
             move_in(&op->guard, lives);
-        for (unsigned i = 0; i < op->count; i++)
+        for (unsigned i = 0; i < op->count; i++) {
             move_in(&operands_of(op)[i], lives);
+            if (i < G_N_ELEMENTS(op->leading))
+                op->leading[i] = op->operands[i];
+        }
     }
     // A spare slot keeps malformed code from writing over a callee's first.
     routine->register_bytes += SIM_SLOT_BYTES;

@@ -4,8 +4,8 @@
 #include "sim/exec/instruction.h"
 
 // vector/ is compiled once for any processor, and on x86-64 once more for AVX2.
-#define SIM_VECTOR_FAMILIES(X) X(integer) X(float) X(predicate) X(transfer)
-#define SIM_EXEC_FAMILIES(X) X(control) X(scalar) X(atomic) X(collective) X(async)
+#define SIM_VECTOR_FAMILIES(X) X(integer) X(float) X(predicate) X(transfer) X(half) X(atomic) X(shuffle)
+#define SIM_EXEC_FAMILIES(X) X(control) X(scalar) X(collective) X(async)
 
 #define SIM_SCOPES " cta|cluster|gpu|sys?"
 #define SIM_SHARED_SPACE " shared|shared::cta"

@@ -25,16 +25,6 @@ void warp_park(Warp *warp, const SimOp *op, SimMask mask, uint32_t state) {
     warp->groups[warp->group_count++] = (Group){op, mask, state, warp->frame};
 }
 
-// Groups that come to the same place here are joined when one of them is picked.
-void warp_release(Warp *warp, uint32_t state, int step) {
-    for (Group *group = warp->groups; group < warp->groups + warp->group_count; group++) {
-        if (group->state == state) {
-            group->state = GROUP_READY;
-            group->op += step;
-        }
-    }
-}
-
 static bool goes_before(const Group *a, const Group *b) {
     return a->frame.registers != b->frame.registers ? a->frame.registers > b->frame.registers : a->op < b->op;
 }
@@ -48,6 +38,12 @@ typedef struct {
 // Takes the next group out of the list.
 static inline bool pick(Warp *warp, Cursor *cursor) {
     Group *best = NULL;
+    if (G_LIKELY(warp->group_count == 1 && warp->groups->state == GROUP_READY)) {
+        *cursor = (Cursor){warp->groups->op, NOWHERE, warp->groups->mask};
+        warp_enter(warp, &warp->groups->frame);
+        warp->group_count = 0;
+        return true;
+    }
     for (Group *group = warp->groups; group < warp->groups + warp->group_count; group++)
         if (group->state == GROUP_READY && (!best || goes_before(group, best)))
             best = group;
@@ -143,23 +139,27 @@ static inline bool pass(Warp *warp, const SimOp *op, SimMask mask) {
 }
 
 // Runs one group until it is parked or gone. Returns whether the turn goes on.
-__attribute__((always_inline)) static inline bool run_group(Warp *warp, Cursor cursor, const SimOp *ops,
-                                                            bool counting) {
+__attribute__((always_inline)) static inline bool run_group(Warp *warp, Cursor cursor, bool counting) {
     const SimOp *op = cursor.op, *stop = cursor.stop;
     SimMask mask = cursor.mask;
     while (op < stop) {
-        SimMask active = G_UNLIKELY(op->guarded) ? mask & sim_predicate(&warp->visible, op->guard) : mask;
+        if (G_LIKELY(!counting && !op->flow && !op->guarded)) {
+            op->run(&warp->visible, op, mask);
+            op++;
+            continue;
+        }
+        SimMask active = op->guarded ? mask & sim_predicate(&warp->visible, op->guard) : mask;
         if (counting && active)
             OBSERVE(warp->block, instruction, warp->index, op, active);
         if (counting && op->guarded && op->flow == SIM_FLOW_BRANCH)
             OBSERVE(warp->block, branch, warp->index, op, mask, active);
-        if (G_UNLIKELY(!active)) {
+        if (!active) {
             op++;
-        } else if (G_LIKELY(!op->flow)) {
+        } else if (!op->flow) {
             op->run(&warp->visible, op, active);
             op++;
         } else if (op->flow == SIM_FLOW_BRANCH) {
-            const SimOp *target = ops + op->target, *next = op + 1;
+            const SimOp *target = warp->ops + op->target, *next = op + 1;
             bool backward = target < next;
             if (active != mask) {
                 const SimOp *later = backward ? next : target;
@@ -171,6 +171,10 @@ __attribute__((always_inline)) static inline bool run_group(Warp *warp, Cursor c
             op = target;
             if (backward && --warp->turn_left < 0)
                 return end_of_turn(warp, op, mask);
+        } else if (op->flow == SIM_FLOW_BARRIER && op->detail == BARRIER_PLAIN && active == warp->live &&
+                   !warp->partly_arrived) {
+            barrier_arrive_whole(warp, op);
+            return false;
         } else if (pass(warp, op, active)) {
             op++;
         } else {
@@ -183,21 +187,22 @@ __attribute__((always_inline)) static inline bool run_group(Warp *warp, Cursor c
 }
 
 static bool is_asleep(Warp *warp) {
-    if (warp->wake_ns && clock_ns() >= warp->wake_ns)
+    if (G_LIKELY(!warp->wake_ns))
+        return false;
+    if (clock_ns() >= warp->wake_ns)
         warp->wake_ns = 0;
     warp->block->polled |= warp->wake_ns != 0;
     return warp->wake_ns;
 }
 
 bool warp_take_turn(Warp *warp) {
-    const SimOp *ops = (const SimOp *)run_of(warp)->kernel->ops->data;
-    bool counting = warp->block->observer->instruction || warp->block->observer->branch;
+
     bool asleep = is_asleep(warp), ran = false, goes_on = true;
     if (!asleep)
         warp_release(warp, GROUP_YIELDED, 0);
     warp->turn_left = TURN_LENGTH;
     warp->polled = false;
     for (Cursor cursor; goes_on && pick(warp, &cursor); ran = true)
-        goes_on = counting ? run_group(warp, cursor, ops, true) : run_group(warp, cursor, ops, false);
+        goes_on = G_UNLIKELY(warp->counting) ? run_group(warp, cursor, true) : run_group(warp, cursor, false);
     return ran || asleep;
 }

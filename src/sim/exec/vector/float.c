@@ -3,12 +3,6 @@
 #include "sim/exec/vector/lanes.h"
 #include "sim/ops/number.h"
 
-#define CANONICAL_NAN 0x7FFFFFFF
-
-INLINE uint32_t result(float value) {
-    return choose(-(value != value), CANONICAL_NAN, float_word(value));
-}
-
 INLINE uint32_t flushed_if(bool flushes, uint32_t word) {
     return flushes ? flush_word(word) : word;
 }
@@ -18,10 +12,13 @@ INLINE uint32_t flushed_if(bool flushes, uint32_t word) {
              y = as_float(flushed_if(flushes, B)), z = as_float(flushed_if(flushes, C));                     \
              out[l] = flushed_if(flushes, result(value)))
 #define SINGLE(name, value) SINGLE_FORM(name, false, value) SINGLE_FORM(name##_ftz, true, value)
-#define DOUBLE(name, value)                                                                                  \
-    LANEWISE(name, 2, G_GNUC_UNUSED double x = as_double(A64), y = as_double(B64), z = as_double(C64);       \
-             uint64_t whole = double_word(value); out[l] = (uint32_t)whole;                                  \
-             out[SIM_LANES + l] = whole >> 32)
+#define DOUBLE(name, sources, value)                                                                         \
+    WARPWISE(                                                                                                \
+        name, 2, _Alignas(32) double xs[SIM_LANES], ys[SIM_LANES], zs[SIM_LANES]; gather_pair(a, xs);        \
+        gather_pair(sources > 1 ? b : a, ys); gather_pair(sources > 2 ? c : a, zs); EACH_LANE {              \
+            G_GNUC_UNUSED double x = xs[l], y = ys[l], z = zs[l];                                            \
+            xs[l] = (value);                                                                                 \
+        } scatter_pair(xs, out))
 
 // A NaN loses to a number, and -0 is less than +0.
 INLINE float extreme(float x, float y, bool greatest) {
@@ -71,20 +68,29 @@ SINGLE(round_inward, truncf(x))
 SINGLE(round_down, floorf(x))
 SINGLE(round_up, ceilf(x))
 
-DOUBLE(add64, x + y)
-DOUBLE(subtract64, x - y)
-DOUBLE(multiply64, x *y)
-DOUBLE(multiply_add64, fma(x, y, z))
-DOUBLE(divide64, x / y)
-DOUBLE(reciprocal64, 1 / x)
-DOUBLE(root64, sqrt(x))
+DOUBLE(add64, 2, x + y)
+DOUBLE(subtract64, 2, x - y)
+DOUBLE(multiply64, 2, x *y)
+DOUBLE(multiply_add64, 3, fma(x, y, z))
+DOUBLE(divide64, 2, x / y)
+DOUBLE(reciprocal64, 1, 1 / x)
+DOUBLE(root64, 1, sqrt(x))
+
+INLINE void set_rounding(int mode) {
+#ifdef __AVX2__
+    _mm_setcsr(_MM_MASK_MASK | _MM_EXCEPT_MASK |
+               mode << 3); // fesetround is slow, since it sets the x87's too
+#else
+    fesetround(mode);
+#endif
+}
 
 // expf() rounds downward. Behind a volatile pointer, the arithmetic cannot be moved across either call.
 static void multiply_add_directed(SimWarp *warp, const SimOp *op, SimMask mask) {
     SimRun volatile opaque = op->ftz ? multiply_add_ftz : multiply_add;
-    fesetround(host_rounding(op->rounding));
+    set_rounding(host_rounding(op->rounding));
     opaque(warp, op, mask);
-    fesetround(FE_TONEAREST);
+    set_rounding(FE_TONEAREST);
 }
 
 // It saturates, and a NaN gives 0.

@@ -68,8 +68,42 @@ REINTERPRET(float_word, uint32_t, float)
 REINTERPRET(as_double, double, uint64_t)
 REINTERPRET(double_word, uint64_t, double)
 
+// Every NaN that a GPU computes in single precision is the same one.
+INLINE uint32_t result(float value) {
+    return choose(-(value != value), INT32_MAX, float_word(value));
+}
+
 INLINE uint32_t flush_word(uint32_t word) {
     return word & 0x7F800000 ? word : word & 0x80000000;
+}
+
+// A pair of slots as 32 whole values, in whatever order is quickest; `scatter_pair` undoes it.
+INLINE void gather_pair(const uint32_t *pair, double *values) {
+#ifdef __AVX2__
+    for (unsigned l = 0; l < SIM_LANES; l += 8) {
+        __m256 low = _mm256_loadu_ps((const float *)pair + l),
+               high = _mm256_loadu_ps((const float *)pair + SIM_LANES + l);
+        _mm256_storeu_pd(values + l, (__m256d)_mm256_unpacklo_ps(low, high));
+        _mm256_storeu_pd(values + l + 4, (__m256d)_mm256_unpackhi_ps(low, high));
+    }
+#else
+    EACH_LANE values[l] = as_double(pair[l] | (uint64_t)pair[SIM_LANES + l] << 32);
+#endif
+}
+
+INLINE void scatter_pair(const double *values, uint32_t *pair) {
+#ifdef __AVX2__
+    for (unsigned l = 0; l < SIM_LANES; l += 8) {
+        __m256 first = (__m256)_mm256_loadu_pd(values + l), second = (__m256)_mm256_loadu_pd(values + l + 4);
+        _mm256_storeu_ps((float *)pair + l, _mm256_shuffle_ps(first, second, 0x88));
+        _mm256_storeu_ps((float *)pair + SIM_LANES + l, _mm256_shuffle_ps(first, second, 0xDD));
+    }
+#else
+    EACH_LANE {
+        pair[l] = (uint32_t)double_word(values[l]);
+        pair[SIM_LANES + l] = double_word(values[l]) >> 32;
+    }
+#endif
 }
 
 // The sources, in an expression: their low words, high words, and whole 64 bits.
@@ -83,17 +117,18 @@ INLINE uint32_t flush_word(uint32_t word) {
 #define B64 (B | (uint64_t)B_HIGH << 32)
 #define C64 (C | (uint64_t)C_HIGH << 32)
 
-// Three sources can always be looked at: the decoder leaves spare operands after the last.
-#define SOURCE(index) sim_words(warp, op->operands[index])
+// One of the first four operands. Those that an instruction lacks are harmless to look at.
+#define SOURCE(index) sim_words(warp, op->leading[index])
 
 #define LANEWISE(name, slots, ...)                                                                           \
+    WARPWISE(                                                                                                \
+        name, slots, EACH_LANE { __VA_ARGS__; })
+#define WARPWISE(name, slots, ...)                                                                           \
     INLINE void name##_into(SimWarp *warp, const SimOp *op, uint32_t *out) {                                 \
         G_GNUC_UNUSED const uint32_t *a = SOURCE(1), *b = SOURCE(2), *c = SOURCE(3);                         \
         G_GNUC_UNUSED const uint32_t detail = op->detail;                                                    \
-        G_GNUC_UNUSED const SimMask chosen = c[0] ^ -(SimMask)op->operands[3].negated;                       \
-        EACH_LANE {                                                                                          \
-            __VA_ARGS__;                                                                                     \
-        }                                                                                                    \
+        G_GNUC_UNUSED const SimMask chosen = c[0] ^ -(SimMask)op->leading[3].negated;                        \
+        __VA_ARGS__;                                                                                         \
     }                                                                                                        \
     __attribute__((noinline)) static void name##_masked(SimWarp *warp, const SimOp *op, SimMask mask) {      \
         _Alignas(32) uint32_t results[(slots)*SIM_LANES];                                                    \

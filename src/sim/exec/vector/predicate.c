@@ -29,7 +29,7 @@ static void set_combined(SimWarp *warp, const SimOp *op, SimMask mask, SimMask v
         if (G_UNLIKELY(op->detail & COMBINED))                                                               \
             set_combined(warp, op, mask, value);                                                             \
         else                                                                                                 \
-            sim_set_predicate(warp, op->operands[0], mask, value);                                           \
+            sim_set_predicate(warp, op->leading[0], mask, value);                                            \
     }
 
 TEST(equal16, A << 16 == B << 16)
@@ -115,10 +115,10 @@ static bool prepare_floats(SimOp *op) {
                                           : f32_tests);
 }
 
-#define P(index) sim_predicate(warp, op->operands[index])
+#define P(index) sim_predicate(warp, op->leading[index])
 #define LOGIC(name, value)                                                                                   \
     static void name(SimWarp *warp, const SimOp *op, SimMask mask) {                                         \
-        sim_set_predicate(warp, op->operands[0], mask, value);                                               \
+        sim_set_predicate(warp, op->leading[0], mask, value);                                                \
     }
 
 LOGIC(copy, P(1))

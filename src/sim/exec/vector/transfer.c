@@ -1,123 +1,10 @@
-// ld and st. An instruction nearly always reaches the same array as it did last time (see Site), so checking
-// a warp's addresses takes a few vector operations. Anything else, and every fault, goes through access.c.
-#include "sim/exec/machine.h"
-#include "sim/exec/vector/lanes.h"
+// ld and st.
+#include "sim/exec/vector/places.h"
 #include "sim/ops/number.h"
 
-#ifdef __AVX2__
-#define WIDTH 8
-#define LANE_NUMBERS ((Words){0, 1, 2, 3, 4, 5, 6, 7})
-#else
-#define WIDTH 4
-#define LANE_NUMBERS ((Words){0, 1, 2, 3})
-#endif
-#define PARTS (SIM_LANES / WIDTH)
-#define EACH_PART _Pragma("GCC unroll 8") for (unsigned p = 0; p < PARTS; p++)
 #define MAX_WORDS 4 // that one lane moves
 
-typedef uint32_t Words __attribute__((vector_size(4 * WIDTH), aligned(4)));
-
-INLINE bool any(Words words) {
-#ifdef __AVX2__
-    return !_mm256_testz_si256((__m256i)words, (__m256i)words);
-#else
-    return words[0] | words[1] | words[2] | words[3];
-#endif
-}
-
-INLINE Words greater(Words x, Words y) {
-#ifdef __AVX2__
-    return (Words)_mm256_max_epu32((__m256i)x, (__m256i)y);
-#else
-    return x ^ ((x ^ y) & (Words)(x < y));
-#endif
-}
-
-INLINE Words spread(uint32_t word) {
-    return (Words){0} + word;
-}
-
-INLINE Words part_flags(SimMask mask, unsigned part) {
-    Words bits = ((const Words *)lane_bits)[part];
-    return (Words)((bits & mask) == bits);
-}
-
-// Each lane's bytes are at host + offset. An inactive lane has an offset that is safe to read.
-typedef struct {
-    uint8_t *host;
-    union {
-        Words parts[PARTS];
-        uint32_t offsets[SIM_LANES];
-    };
-} Places;
-
-// Sets the offsets from `low`. True if they are aligned and below `limit`, and the high words are `high`.
-INLINE bool measure(const SimWarp *warp, SimOperand address, SimMask mask, unsigned bytes, uint32_t high,
-                    uint32_t low, uint32_t limit, Places *places) {
-    const Words *words = (const Words *)sim_words(warp, address);
-    Words largest = {0}, all = {0}, wrong = {0};
-    EACH_PART {
-        Words offsets = words[p] - low;
-        if (mask != SIM_ALL_LANES)
-            offsets &= part_flags(mask, p);
-        places->parts[p] = offsets;
-        largest = greater(largest, offsets);
-        all |= offsets;
-    }
-    if (address.bits == 64)
-        EACH_PART wrong |=
-            (words[PARTS + p] ^ high) & (mask == SIM_ALL_LANES ? ~(Words){0} : part_flags(mask, p));
-    return !any(wrong | (all & (bytes - 1)) | (Words)(greater(largest, spread(limit)) == largest));
-}
-
-INLINE bool locate_at_site(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, unsigned bytes,
-                           Places *places) {
-    const Site *site = &warp->sites[op->site];
-    places->host = site->space == SIM_SHARED ? warp->shared + site->host : (uint8_t *)site->host;
-    return measure(&warp->visible, address, mask, bytes, site->high, site->low, site->limit, places);
-}
-
-static bool locate_local(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, unsigned bytes,
-                         Places *places) {
-    uint64_t start = (op->space == SIM_GENERIC ? LOCAL_WINDOW : 0) - op->displacement;
-    uint64_t first = sim_get(&warp->visible, address, __builtin_ctz(mask));
-    uint32_t limit = local_limit(warp, op->space);
-    if (first - start >= limit || limit < bytes ||
-        !measure(&warp->visible, address, mask, bytes, first >> 32, (uint32_t)start, limit - bytes + 1,
-                 places))
-        return false;
-    places->host = warp->local.bytes;
-    EACH_PART places->parts[p] = places->parts[p] / LOCAL_CHUNK * (LOCAL_CHUNK * SIM_LANES) +
-                                 places->parts[p] % LOCAL_CHUNK + (LANE_NUMBERS + p * WIDTH) * LOCAL_CHUNK;
-    return true;
-}
-
-static void observe(Warp *warp, const SimOp *op, SimMask mask, SimAccessKind kind, unsigned bytes,
-                    const Places *places) {
-    const Site *site = &warp->sites[op->site];
-    SimAccess access = {op, warp->index, mask, kind, bytes, &site->region, site->origin, places->offsets};
-    warp->block->observer->access(warp->block->observed, &access);
-}
-
-static bool relocate(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, SimAccessKind kind,
-                     unsigned bytes, Places *places) {
-    const Site *site = &warp->sites[op->site];
-    if (site->space == SIM_LOCAL && !site->observed && locate_local(warp, op, address, mask, bytes, places))
-        return true;
-    site_aim(warp, op, sim_get(&warp->visible, address, __builtin_ctz(mask)), kind, bytes);
-    return locate_at_site(warp, op, address, mask, bytes, places);
-}
-
-// False if the lanes are not all within one region.
-INLINE bool locate(Warp *warp, const SimOp *op, SimOperand address, SimMask mask, SimAccessKind kind,
-                   unsigned bytes, Places *places) {
-    if (!locate_at_site(warp, op, address, mask, bytes, places) &&
-        !relocate(warp, op, address, mask, kind, bytes, places))
-        return false;
-    if (G_UNLIKELY(warp->sites[op->site].observed))
-        observe(warp, op, mask, kind, bytes, places);
-    return true;
-}
+typedef enum { SCATTERED, ADJACENT, SAME } Pattern;
 
 // Whether, within each part, each lane's offset is `step` more than the last.
 INLINE bool has_step(const Places *places, uint32_t step) {
@@ -149,11 +36,7 @@ static unsigned element_bytes(const SimOp *op) {
 static void load_anywhere(SimWarp *warp, const SimOp *op, SimMask mask) {
     unsigned count = op->length[0], bytes = element_bytes(op);
     uint8_t *hosts[SIM_LANES];
-    Places places;
-    if (locate(warp_of(warp), op, op->operands[count], mask, SIM_READ, count * bytes, &places))
-        EACH_LANE hosts[l] = places.host + places.offsets[l];
-    else
-        access_operand(warp_of(warp), op, count, mask, SIM_READ, count * bytes, hosts);
+    locate_each(warp_of(warp), op, count, mask, SIM_READ, count * bytes, hosts);
     for (unsigned i = 0; i < count; i++)
         SIM_EACH_LANE(lane, mask)
     sim_set(warp, op->operands[i], lane,
@@ -163,11 +46,7 @@ static void load_anywhere(SimWarp *warp, const SimOp *op, SimMask mask) {
 static void store_anywhere(SimWarp *warp, const SimOp *op, SimMask mask) {
     unsigned count = op->length[1], bytes = element_bytes(op);
     uint8_t *hosts[SIM_LANES];
-    Places places;
-    if (locate(warp_of(warp), op, op->operands[0], mask, SIM_WRITE, count * bytes, &places))
-        EACH_LANE hosts[l] = places.host + places.offsets[l];
-    else
-        access_operand(warp_of(warp), op, 0, mask, SIM_WRITE, count * bytes, hosts);
+    locate_each(warp_of(warp), op, 0, mask, SIM_WRITE, count * bytes, hosts);
     SIM_EACH_LANE(lane, mask) {
         // All at once, since libraries pack a flag with its value and expect to see both or neither.
         uint8_t packed[4 * MAX_WORDS + sizeof(uint64_t)];
@@ -185,9 +64,11 @@ INLINE void load_word(SimWarp *warp, const SimOp *op, SimMask mask, unsigned byt
         return;
     }
     uint32_t *slot = SOURCE(0);
-    if (bytes == 4 && has_step(&places, 4))
+    Pattern pattern = bytes == 4 && has_step(&places, 4) ? ADJACENT : has_step(&places, 0) ? SAME : SCATTERED;
+    warp_of(warp)->sites[op->site].pattern = pattern;
+    if (pattern == ADJACENT)
         EACH_PART put(slot, p, mask, *(const Words *)(places.host + places.offsets[p * WIDTH]));
-    else if (has_step(&places, 0))
+    else if (pattern == SAME)
         EACH_PART put(slot, p, mask, spread(integer_load(places.host + places.offsets[p * WIDTH], bytes)));
     else
         EACH_PART put(slot, p, mask, gather(&places, p, 0, bytes));
@@ -203,7 +84,9 @@ INLINE void store_word(SimWarp *warp, const SimOp *op, SimMask mask, unsigned by
         return;
     }
     const uint32_t *slot = SOURCE(1);
-    if (bytes == 4 && mask == SIM_ALL_LANES && has_step(&places, 4))
+    bool adjacent = bytes == 4 && mask == SIM_ALL_LANES && has_step(&places, 4);
+    warp_of(warp)->sites[op->site].pattern = adjacent ? ADJACENT : SCATTERED;
+    if (adjacent)
         EACH_PART *(Words *)(places.host + places.offsets[p * WIDTH]) = ((const Words *)slot)[p];
     else
         SIM_EACH_LANE(lane, mask) integer_store(places.host + places.offsets[lane], bytes, slot[lane]);
@@ -214,7 +97,7 @@ INLINE void find_slots(const SimWarp *warp, const SimOp *op, unsigned first, uns
                        uint32_t **slots) {
     bool wide = element_bytes(op) == 8;
     for (unsigned word = 0; word < words; word++)
-        slots[word] = SOURCE(first + (word >> wide)) + (word & wide) * SIM_LANES;
+        slots[word] = sim_words(warp, op->operands[first + (word >> wide)]) + (word & wide) * SIM_LANES;
 }
 
 // A lane's words are read in one piece, as a GPU reads them.
@@ -280,7 +163,7 @@ INLINE void store_words(SimWarp *warp, const SimOp *op, SimMask mask, unsigned w
 
 // A whole warp gets code of its own, with no masks in it.
 #define SIZED(name, general, size)                                                                           \
-    static void name(SimWarp *warp, const SimOp *op, SimMask mask) {                                         \
+    __attribute__((noinline)) static void name(SimWarp *warp, const SimOp *op, SimMask mask) {               \
         if (G_LIKELY(mask == SIM_ALL_LANES))                                                                 \
             general(warp, op, SIM_ALL_LANES, size);                                                          \
         else                                                                                                 \
@@ -289,14 +172,90 @@ INLINE void store_words(SimWarp *warp, const SimOp *op, SimMask mask, unsigned w
 
 SIZED(load1, load_word, 1)
 SIZED(load2, load_word, 2)
-SIZED(load4, load_word, 4)
+SIZED(load4_anyhow, load_word, 4)
 SIZED(load8, load_words, 2)
 SIZED(load16, load_words, 4)
 SIZED(store1, store_word, 1)
 SIZED(store2, store_word, 2)
-SIZED(store4, store_word, 4)
+SIZED(store4_anyhow, store_word, 4)
 SIZED(store8, store_words, 2)
 SIZED(store16, store_words, 4)
+
+// Where the addresses keep their pattern, only the first of each part need be checked, and gives the part's
+// place.
+INLINE bool keeps_pattern(const SimWarp *warp, const Site *site, SimOperand address, uint32_t step,
+                          uint64_t *offsets) {
+    const uint32_t *lows = sim_words(warp, address);
+    const Words *words = (const Words *)lows;
+    Words wrong = {0};
+    uint64_t largest = 0;
+    uint32_t all = 0;
+    EACH_PART {
+        wrong |= (words[p] - lows[p * WIDTH]) ^ LANE_NUMBERS * step;
+        offsets[p] = lows[p * WIDTH] - site->low;
+        largest = MAX(largest, offsets[p]);
+        all |= offsets[p];
+    }
+    if (address.bits == 64)
+        EACH_PART wrong |= words[PARTS + p] ^ site->high;
+    return !any(wrong) && largest + (WIDTH - 1) * step < site->limit && all % 4 == 0;
+}
+
+INLINE void transfer_in_pattern(SimWarp *warp, const SimOp *op, const Site *site, SimAccessKind kind,
+                                uint32_t step, bool observed) {
+    SimOperand address = op->leading[kind == SIM_READ];
+    uint64_t offsets[PARTS];
+    if (G_UNLIKELY(!keeps_pattern(warp, site, address, step, offsets))) {
+        (kind == SIM_READ ? load4_anyhow : store4_anyhow)(warp, op, SIM_ALL_LANES);
+        return;
+    }
+    if (observed)
+        observe(warp_of(warp), op, SIM_ALL_LANES, kind, 4, sim_words(warp, address), site->low);
+    uint8_t *host = site_host(warp_of(warp), site);
+    Words *slot = (Words *)SOURCE(kind != SIM_READ);
+    EACH_PART {
+        if (kind == SIM_READ)
+            slot[p] =
+                step ? *(const Words *)(host + offsets[p]) : spread(*(const uint32_t *)(host + offsets[p]));
+        else
+            *(Words *)(host + offsets[p]) = slot[p];
+    }
+}
+
+// Each case is a function of its own, so that the commonest need no stack frame.
+#define IN_PATTERN(name, kind, step)                                                                         \
+    __attribute__((noinline)) static void name##_observed(SimWarp *warp, const SimOp *op,                    \
+                                                          const Site *site) {                                \
+        transfer_in_pattern(warp, op, site, kind, step, true);                                               \
+    }                                                                                                        \
+    INLINE void name(SimWarp *warp, const SimOp *op, const Site *site) {                                     \
+        if (site->observed)                                                                                  \
+            name##_observed(warp, op, site);                                                                 \
+        else                                                                                                 \
+            transfer_in_pattern(warp, op, site, kind, step, false);                                          \
+    }
+
+IN_PATTERN(load_adjacent, SIM_READ, 4)
+IN_PATTERN(load_same, SIM_READ, 0)
+IN_PATTERN(store_adjacent, SIM_WRITE, 4)
+
+static void load4(SimWarp *warp, const SimOp *op, SimMask mask) {
+    const Site *site = &warp_of(warp)->sites[op->site];
+    if (mask != SIM_ALL_LANES || site->pattern == SCATTERED)
+        load4_anyhow(warp, op, mask);
+    else if (site->pattern == ADJACENT)
+        load_adjacent(warp, op, site);
+    else
+        load_same(warp, op, site);
+}
+
+static void store4(SimWarp *warp, const SimOp *op, SimMask mask) {
+    const Site *site = &warp_of(warp)->sites[op->site];
+    if (mask != SIM_ALL_LANES || site->pattern == SCATTERED)
+        store4_anyhow(warp, op, mask);
+    else
+        store_adjacent(warp, op, site);
+}
 
 // op->target picks one of these.
 enum { ANYWHERE = 5 };

@@ -1,13 +1,12 @@
 // atom and red.
-#include "sim/exec/machine.h"
-#include "sim/exec/rows.h"
+#include "sim/exec/vector/places.h"
 #include "sim/ops/half.h"
 #include "sim/ops/number.h"
 
 enum { ADD = 1, MINIMUM, MAXIMUM, INCREMENT, DECREMENT, AND, OR, XOR, EXCHANGE, COMPARE_AND_SWAP };
 
 // PTX ISA, atom: in global memory, an f32 sum flushes subnormals.
-static inline uint32_t add_f32(uint32_t a, uint32_t b, bool flushes) {
+INLINE uint32_t add_f32(uint32_t a, uint32_t b, bool flushes) {
     union {
         uint32_t bits;
         float value;
@@ -16,7 +15,7 @@ static inline uint32_t add_f32(uint32_t a, uint32_t b, bool flushes) {
     return isnan(x.value) ? INT32_MAX : flushes ? float_flush(x.bits, FORMAT_F32) : x.bits;
 }
 
-static inline uint64_t add(SimType type, uint64_t old, uint64_t value, bool global) {
+INLINE uint64_t add(SimType type, uint64_t old, uint64_t value, bool global) {
     if (!type_is_float(type))
         return old + value;
     if (type == SIM_F32)
@@ -29,11 +28,17 @@ typedef struct {
     unsigned operation, bytes;
     SimType type;
     bool global;
-    uint64_t values[SIM_LANES], swaps[SIM_LANES], results[SIM_LANES];
+    const uint32_t *values, *swaps; // slots
+    uint32_t *results;
 } Update;
 
-static inline uint64_t combine(const Update *update, uint64_t old, unsigned lane) {
-    uint64_t value = update->values[lane];
+INLINE uint64_t lane_value(const Update *update, const uint32_t *slot, unsigned lane) {
+    return update->bytes == 8 ? slot[lane] | (uint64_t)slot[SIM_LANES + lane] << 32
+                              : slot[lane] & low_bits(8 * update->bytes);
+}
+
+INLINE uint64_t combine(const Update *update, uint64_t old, unsigned lane) {
+    uint64_t value = lane_value(update, update->values, lane);
     switch (update->operation) {
     case ADD:
         return add(update->type, old, value, update->global);
@@ -56,31 +61,31 @@ static inline uint64_t combine(const Update *update, uint64_t old, unsigned lane
     case EXCHANGE:
         return value;
     default:
-        return old == value ? update->swaps[lane] : old;
+        return old == value ? lane_value(update, update->swaps, lane) : old;
     }
 }
 
 #define REPLACE(Type) __sync_bool_compare_and_swap((Type *)host, (Type)old, (Type)fresh)
 
 // Shared memory belongs to one host thread, and needs no lock.
-static inline bool replace(const Update *update, uint8_t *host, uint64_t old, uint64_t fresh) {
+INLINE bool replace(const Update *update, uint8_t *host, uint64_t old, uint64_t fresh) {
     if (update->global)
         return update->bytes == 4   ? REPLACE(uint32_t)
                : update->bytes == 8 ? REPLACE(uint64_t)
                                     : REPLACE(uint16_t);
-    if (update->bytes == 4)
-        integer_store(host, 4, fresh);
-    else
-        integer_store(host, update->bytes, fresh);
+
+    integer_store(host, update->bytes, fresh);
     return true;
 }
 
 // Lanes with one address take their turns within one update of it. Returns whether it changed.
-static inline bool apply(Update *update, uint8_t *host, SimMask lanes) {
+INLINE bool apply(const Update *update, uint8_t *host, SimMask lanes) {
     for (;;) {
         uint64_t old = integer_load(host, update->bytes), fresh = old;
         SIM_EACH_LANE(lane, lanes) {
-            update->results[lane] = fresh;
+            update->results[lane] = (uint32_t)fresh;
+            if (update->bytes == 8)
+                update->results[SIM_LANES + lane] = fresh >> 32;
             fresh = combine(update, fresh, lane) & low_bits(8 * update->bytes);
         }
         if (fresh == old || replace(update, host, old, fresh))
@@ -88,37 +93,38 @@ static inline bool apply(Update *update, uint8_t *host, SimMask lanes) {
     }
 }
 
-static void run_atomic(SimWarp *visible, const SimOp *op, SimMask mask) {
-    Warp *warp = warp_of(visible);
-    unsigned address = op->operands[0].written;
+INLINE void update_all(SimWarp *warp, const SimOp *op, SimMask mask, unsigned operation, SimType type) {
+    unsigned address = op->leading[0].written, bytes = sim_type_bits(type) / 8;
     uint8_t *hosts[SIM_LANES];
-    Update update;
-    update.operation = op->detail;
-    update.type = op->types[0];
-    update.bytes = sim_type_bits(update.type) / 8;
-    SimSpace space = access_operand(warp, op, address, mask, SIM_ATOMIC, update.bytes, hosts);
-    update.global = op->space != SIM_SHARED;
-    SIM_EACH_LANE(lane, mask) {
-        update.values[lane] = sim_get(visible, op->operands[address + 1], lane) & low_bits(8 * update.bytes);
-        if (update.operation == COMPARE_AND_SWAP)
-            update.swaps[lane] = sim_get(visible, op->operands[address + 2], lane);
-    }
+    _Alignas(32) uint32_t results[2 * SIM_LANES];
+    const Update update = {operation,           bytes,  type, op->space != SIM_SHARED, SOURCE(address + 1),
+                           SOURCE(address + 2), results};
+    locate_each(warp_of(warp), op, address, mask, SIM_ATOMIC, bytes, hosts);
     bool changed = false;
     for (SimMask rest = mask; rest;) {
         uint8_t *host = hosts[__builtin_ctz(rest)];
         SimMask before = rest;
-        while (rest && hosts[__builtin_ctz(rest)] == host)
+        do
             rest &= rest - 1;
+        while (update.global && rest && hosts[__builtin_ctz(rest)] == host);
         changed |= apply(&update, host, before & ~rest);
     }
     atomic_thread_fence(memory_order_acquire);
-    if (!address)
-        return;
-    SIM_EACH_LANE(lane, mask)
-    sim_set(visible, op->operands[0], lane, update.results[lane]);
+    for (unsigned slot = 0; address && slot <= (bytes == 8); slot++)
+        blend(SOURCE(0) + slot * SIM_LANES, results + slot * SIM_LANES, mask);
     // One that changes nothing is how a thread waits for a lock or a flag.
-    if (!changed)
-        warp_poll(warp, update.operation >= EXCHANGE ? TURN_LENGTH : POLL_COST, space != SIM_SHARED);
+    if (address && !changed)
+        warp_poll(warp_of(warp), operation >= EXCHANGE ? TURN_LENGTH : POLL_COST, update.global);
+}
+
+static void run_atomic(SimWarp *warp, const SimOp *op, SimMask mask) {
+    SimType type = op->types[0];
+    if (op->detail == ADD && (type == SIM_U32 || type == SIM_S32))
+        update_all(warp, op, mask, ADD, SIM_U32);
+    else if (op->detail == ADD && type == SIM_F32)
+        update_all(warp, op, mask, ADD, SIM_F32);
+    else
+        update_all(warp, op, mask, op->detail, type);
 }
 
 static bool prepare_atomic(SimOp *op) {
@@ -134,7 +140,7 @@ static bool prepare_atomic(SimOp *op) {
     " global|shared|shared::cta? noftz? L2::cache_hint? "                                                    \
     "b16|b32|b64|u32|u64|s32|s64|f16|f16x2|bf16|bf16x2|f32|f64"
 
-const SimRow sim_atomic_rows[] = {
+VECTOR_ROWS(atomic) = {
     {"atom" ATOMIC, "d a s s? s?", .run = run_atomic, .prepare = prepare_atomic},
     {"red" ATOMIC, "a s s?", .run = run_atomic, .prepare = prepare_atomic},
     {0},
