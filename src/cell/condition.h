@@ -1,0 +1,7 @@
+// The arithmetic of `#if`.
+#pragma once
+
+#include "cell/token.h"
+
+// Evaluates tokens whose macros and `defined` have been replaced. False if they are no expression.
+bool condition_evaluate(const Tokens *tokens, gint64 *value);

@@ -1,0 +1,196 @@
+#include "cell/describe.h"
+
+#include "cell/mentions.h"
+
+static void add_name(Item *item, const Token *name) {
+    if (!name || !token_is_identifier(name))
+        return;
+    if (!item->name) {
+        item->name = name->text;
+        item->name_index = (int)(name - item_token(item, 0));
+    }
+    names_add(item->names, name->text);
+}
+
+static void append_tokens(GString *text, const Token *begin, const Token *end) {
+    for (const Token *token = begin; token < end; token++)
+        g_string_append_c(g_string_append(text, token->text), ' ');
+}
+
+static void set_key(Item *item, const Token *begin, const Token *end) {
+    g_autoptr(GString) key = g_string_new(item->path);
+    append_tokens(key, begin, end);
+    item->key = g_intern_string(key->str);
+}
+
+// Nothing names an operator, or a specialisation of a library's template; the user's types in it lead to it.
+static void attach_to_types(Item *item, const Token *begin, const Token *end, const Names *names) {
+    item->is_attached = true;
+    g_ptr_array_set_size(item->names, 0);
+    for (const Token *token = begin; token < end; token++)
+        if (token_is_identifier(token) && names->kind_of(names->data, token->text) == NAME_TYPE)
+            names_add(item->names, token->text);
+}
+
+static void describe_using(Item *item, const Token *keyword) {
+    const Token *end = tokens_end(item->tokens);
+    add_name(item, token_is(token_find(keyword, "= ;"), "=") ? keyword + 1 : end - 2);
+    set_key(item, item_token(item, item->name_index), item_token(item, item->name_index + 1));
+}
+
+static void describe_type(Item *item, const Specifiers *specifiers, const Names *names) {
+    for (const Token *token = specifiers->end; token->kind && !token_is(token, ";");) {
+        Declarator declarator = parse_declarator(token, NULL, NULL);
+        add_name(item, declarator.name);
+        token = token_find(declarator.end, ", ;");
+        token += token_is(token, ",");
+    }
+    const Token *name = specifiers->type_name, *body = specifiers->tag_body;
+    item->is_prototype = specifiers->tag && !body && !item->name;
+    if (body || item->is_prototype)
+        add_name(item, name);
+    if (body)
+        item->body_index = (int)(body - item_token(item, 0));
+    if (body && token_is(specifiers->tag, "enum") && !token_in(specifiers->tag + 1, "class struct"))
+        for (const Token *before = body; token_in(before, "{ ,"); before = token_find(before + 1, ","))
+            add_name(item, before + 1);
+    const Token *key = item_token(item, item->name_index);
+    const Token *arguments_end = key == name && token_is(name + 1, "<") ? token_skip_angles(name + 1) : NULL;
+    set_key(item, key, arguments_end ? arguments_end : key + 1);
+    item->is_special = arguments_end != NULL;
+    if (arguments_end && names->kind_of(names->data, name->text) != NAME_TYPE)
+        attach_to_types(item, name, arguments_end, names);
+}
+
+static void set_function_key(Item *item, const Declarator *declarator) {
+    g_autoptr(GString) key = g_string_new(item->path);
+    append_tokens(key, declarator->qualified, declarator->parameters);
+    const Token *before = declarator->parameters;
+    for (; token_in(before, "( ,"); before = token_argument_end(before + 1)) {
+        Declarator parameter = parse_parameter(before);
+        const Token *end = parameter.initializer ? parameter.initializer : parameter.end;
+        bool is_by_value = !tokens_contain(before, end, "* & && [");
+        for (const Token *token = before + 1; token < end; token++) {
+            bool is_own_const = token_is(token, "const") && (is_by_value || token + 1 == parameter.name);
+            if (token != parameter.name && !is_own_const && !token_in(token, "__restrict__ __restrict") &&
+                !(token_is(token, "void") && is_by_value))
+                append_tokens(key, token, token + 1);
+        }
+        g_string_append_c(key, ',');
+    }
+    if (token_is(before + 1, "const"))
+        g_string_append(key, "const");
+    item->key = g_intern_string(key->str);
+}
+
+static void describe_function(Item *item, const Specifiers *specifiers, const Declarator *declarator) {
+    const Token *first = item_token(item, 0);
+    item->kind = tokens_contain(first, declarator->name, "__global__") ? ITEM_KERNEL : ITEM_FUNCTION;
+    item->parameters_index = (int)(declarator->parameters - first);
+    item->body_index = declarator->body ? (int)(declarator->body - first) : 0;
+    item->is_prototype =
+        !declarator->body && !tokens_contain(token_skip(declarator->parameters), declarator->end, "=");
+    item->is_special = item->is_template && (!token_is(first + 1, "<") || token_is(first + 2, ">"));
+    item->is_attached = item->is_special && item->is_prototype; // an explicit instantiation
+    g_autoptr(GString) head = g_string_new(NULL);
+    append_tokens(head, specifiers->begin, declarator->qualified);
+    item->head = g_intern_string(head->str);
+    set_function_key(item, declarator);
+}
+
+static bool is_constant_name(const Token *token, const Names *names) {
+    NameKind kind = names->kind_of(names->data, token->text);
+    if (kind != NAME_UNKNOWN)
+        return kind != NAME_VALUE;
+    if (token_is(token + 1, "::") || is_library_number_type(token->text) || token_is(token + 1, ")") ||
+        token_is(token + 1, "<"))
+        return true; // a namespace or a type
+    return strspn(token->text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") ==
+           strlen(token->text); // a system macro
+}
+
+static bool is_constant(const Item *item, const Specifiers *specifiers, const Declarator *declarator,
+                        const Names *names) {
+    const Token *type = specifiers->type_name;
+    if (!declarator->initializer || token_is(declarator->name, "["))
+        return false;
+    if (item->is_constexpr) {
+        for (const Token *token = declarator->name_end; token < declarator->end; token++)
+            if (token->is_free && names->kind_of(names->data, token->text) == NAME_VALUE)
+                return false;
+        return true;
+    }
+    bool is_number =
+        !type || is_library_number_type(type->text) || names->kind_of(names->data, type->text) == NAME_TYPE;
+    if (!is_number || specifiers->tag || declarator->name != declarator->begin ||
+        declarator->initializer != declarator->name_end ||
+        !tokens_contain(specifiers->begin, specifiers->end, "const") ||
+        (type && !is_library_number_type(type->text) &&
+         tokens_contain(declarator->initializer, declarator->end, "{ ,")))
+        return false;
+    for (const Token *token = declarator->initializer; token < declarator->end; token++) {
+        bool is_call =
+            token_is_identifier(token) && token_is(token + 1, "(") && !is_library_number_type(token->text) &&
+            names->kind_of(names->data, token->text) != NAME_CONSTANT && !token_in(token, "max min");
+        if (is_call || token_in(token, "new [") || token->text[0] == '"' ||
+            (token->is_free && !is_constant_name(token, names)))
+            return false;
+    }
+    return true;
+}
+
+static void describe_variable(Item *item, const Specifiers *specifiers, const Declarator *declarator,
+                              const Names *names) {
+    const Token *first = item_token(item, 0);
+    item->has_initializer = declarator->initializer != NULL;
+    item->is_prototype = !item->has_initializer && tokens_contain(first, specifiers->end, "extern") &&
+                         !tokens_contain(first, specifiers->end, "__shared__");
+    set_key(item, declarator->qualified, declarator->name_end);
+    if (tokens_contain(first, declarator->name, "__device__ __constant__ __managed__ __shared__"))
+        item->kind = ITEM_DEVICE_VARIABLE;
+    else if (is_constant(item, specifiers, declarator, names))
+        item->kind = ITEM_CONSTANT;
+    else if (item->is_template || item->is_prototype || declarator->qualified != declarator->name)
+        item->kind = ITEM_GLOBAL;
+}
+
+// `ns::f` is reached by its own name; `S::f`, like an operator, through its class.
+static void name_declarator(Item *item, const Declarator *declarator, const Names *names) {
+    if (token_is(declarator->name, "["))
+        for (const Token *bound = declarator->name + 1; token_is_identifier(bound); bound += 2)
+            add_name(item, bound);
+    add_name(item, declarator->name);
+    item->name_index = (int)(declarator->name - item_token(item, 0));
+    bool is_member = false;
+    for (const Token *token = declarator->qualified; token < declarator->name; token++)
+        is_member |= token_is_identifier(token) && names->kind_of(names->data, token->text) == NAME_TYPE;
+    if (is_member)
+        attach_to_types(item, declarator->qualified, declarator->name, names);
+    else if (token_is(declarator->name, "operator") && declarator->parameters)
+        attach_to_types(item, declarator->parameters, token_skip(declarator->parameters), names);
+}
+
+void describe_item(Item *item, const Names *names) {
+    const Token *first = item_token(item, 0), *start = skip_template_headers(first);
+    item->is_template = start > first;
+    Specifiers specifiers;
+    Declarator declarator;
+    parse_declaration(first, names, &specifiers, &declarator);
+    const Token *head_end = declarator.name ? declarator.name : specifiers.end;
+    item->is_device = tokens_contain(first, head_end, "__device__ __global__");
+    item->is_host = !item->is_device || tokens_contain(first, head_end, "__host__");
+    item->is_constexpr = !specifiers.tag_body && tokens_contain(start, head_end, "constexpr");
+    if (item->kind == ITEM_TYPE && token_in(start, "using namespace")) {
+        describe_using(item, start);
+    } else if (item->kind == ITEM_TYPE) {
+        describe_type(item, &specifiers, names);
+    } else if (item->kind >= ITEM_DIRECTIVE || !declarator.name) {
+        set_key(item, first, tokens_end(item->tokens));
+    } else {
+        if (declarator.parameters)
+            describe_function(item, &specifiers, &declarator);
+        else
+            describe_variable(item, &specifiers, &declarator, names);
+        name_declarator(item, &declarator, names);
+    }
+}

@@ -1,0 +1,69 @@
+#include "cell/mentions.h"
+#include "cell/unit.h"
+#include "cell/view.h"
+
+// `using namespace a;` is in every unit, but a's members only in those that use them.
+static void declare_namespaces(Writer *writer, const Closure *closure) {
+    g_autoptr(GPtrArray) openings = g_ptr_array_new();
+    for (guint index = 0; index < closure->items->len; index++) {
+        const Item *item = closure->items->pdata[index];
+        if (item->kind != ITEM_DIRECTIVE && !token_is(item_token(item, 0), "namespace"))
+            continue;
+        const char *name = tokens_end(item->tokens)[-2].text;
+        g_autofree char *part = g_strconcat(name, "::", NULL);
+        g_autoptr(GList) lists =
+            word_in(name, "std nvcuda wmma cooperative_groups")
+                ? NULL
+                : g_hash_table_get_values(closure->scope->sides[closure->side].definitions);
+        for (GList *each = lists; each; each = each->next) {
+            const Item *member = ((GPtrArray *)each->data)->pdata[0];
+            if (strstr(member->path, part))
+                names_add(openings, member->opening);
+        }
+    }
+    g_ptr_array_sort(openings, (GCompareFunc)names_compare);
+    for (guint index = 0; index < openings->len; index++) {
+        write_code(writer, "%s", (const char *)openings->pdata[index]);
+        for (const char *at = openings->pdata[index]; (at = strchr(at, '{')); at++)
+            write_code(writer, "}");
+    }
+}
+
+void write_unit_head(Writer *writer, const Needs *needs, const Closure *closure, bool is_program) {
+    write_preamble(writer, closure->scope->sides[SIDE_HOST].macros, needs->includes);
+    if (closure->view == VIEW_DEVICE && needs_uses(needs, "wb TODO wb_unreachable"))
+        write_line(writer, "#include <warpbook/elements.h>");
+    declare_namespaces(writer, closure);
+    for (guint index = 0; index < closure->items->len && !is_program; index++) {
+        const Item *item = closure->items->pdata[index];
+        if (item->kind == ITEM_CONSTANT && !*item->path && item->name && clashes_with_library(item->name))
+            names_add(writer->renamed, item->name);
+    }
+}
+
+static bool launches(const Tokens *tokens) {
+    for (const Token *token = tokens_begin(tokens); token->kind; token++)
+        if (launch_closing(token))
+            return true;
+    return false;
+}
+
+void write_device_unit(Writer *writer, Needs *needs, const Closure *closure, bool is_program) {
+    for (guint index = 0; index < closure->items->len; index++) {
+        Item *item = closure->items->pdata[index];
+        const Tokens *tokens = item_view(item, VIEW_DEVICE)->tokens;
+        needs_scan(needs, closure->scope, tokens);
+        if (launches(tokens))
+            needs->nvcc_reason = DYNAMIC_PARALLELISM;
+        else if (item->kind == ITEM_DEVICE_VARIABLE && item->is_template)
+            needs->nvcc_reason = "a device variable template";
+    }
+    needs_settle(needs, closure->scope, VIEW_DEVICE, is_program);
+    write_line(writer, "#include <warpbook/device.h>");
+    write_unit_head(writer, needs, closure, is_program);
+    for (guint index = 0; index < closure->items->len; index++) {
+        Item *item = closure->items->pdata[index];
+        write_definition(writer, item, item_view(item, VIEW_DEVICE)->tokens, "", "");
+    }
+    write_line(writer, "%s", "");
+}

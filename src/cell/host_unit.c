@@ -1,0 +1,350 @@
+// The statements become the body of wb_cell(), whose frame the runner keeps: so a top-level variable is a
+// true local, and a later cell binds a reference to it by name and type.
+#include "cell/launches.h"
+#include "cell/mentions.h"
+#include "cell/unit.h"
+#include "cell/view.h"
+
+typedef struct {
+    HostUnit *unit;
+    Writer *writer;
+    const Reading *reading;
+    const Scope *scope;
+    ViewKind view;
+    GPtrArray *slots; // the variables that definitions use
+    int replay_count;
+} Host;
+
+static void write_host_tokens(Host *host, const Tokens *tokens, const Item *definition, const char *before,
+                              const char *after) {
+    g_autoptr(Tokens) rewritten = host->view == VIEW_HOST
+                                      ? rewrite_launches(tokens, host->unit->sites, host->unit->numbers)
+                                      : g_array_ref((Tokens *)tokens);
+    host->unit->has_loops |= tokens_contain(tokens_begin(tokens), tokens_end(tokens),
+                                            "for while sort iota generate accumulate transform");
+    if (definition)
+        write_definition(host->writer, definition, rewritten, before, after);
+    else
+        write_tokens(host->writer, tokens_begin(rewritten), tokens_end(rewritten));
+}
+
+static void write_type(Host *host, const Variable *variable, const char *alias);
+
+// The declaration is compiled again, beside variables of the same types, and never run.
+static void write_replay(Host *host, const Variable *variable, const char *alias) {
+    write_code(host->writer, "auto %s_replay = [] {", alias);
+    for (guint index = 0; index < variable->captures->len; index++) {
+        const Variable *captured = variable->captures->pdata[index];
+        g_autofree char *inner = g_strdup_printf("wb_captured_%d", host->replay_count++);
+        if (!captured->type)
+            continue;
+        write_type(host, captured, inner);
+        write_code(host->writer, "%s &%s = *wb::nowhere<%s>;", inner, captured->name, inner);
+    }
+    write_code(host->writer, "{");
+    write_host_tokens(host, variable->declaration->tokens, NULL, NULL, NULL);
+    write_code(host->writer,
+               "return wb::Type<decltype(%s)>(); } }; using %s = typename decltype(%s_replay())::type;",
+               variable->name, alias, alias);
+}
+
+// Before its declaration has run, a variable's type is that of the declaration without its initializer.
+static void write_declared_type(Host *host, const Item *item, const char *alias) {
+    Specifiers specifiers;
+    Declarator declarator;
+    parse_declaration(item_token(item, 0), NULL, &specifiers, &declarator);
+    write_code(host->writer, "typedef");
+    for (const Token *token = specifiers.begin; token < declarator.name; token++)
+        if (!token_in(token, "static constexpr thread_local"))
+            write_tokens(host->writer, token, token + 1);
+    write_code(host->writer, "%s", alias);
+    const Token *end = declarator.parameters ? declarator.parameters : declarator.initializer;
+    write_tokens(host->writer, declarator.name + 1, end ? end : declarator.end);
+    write_code(host->writer, ";");
+}
+
+static void write_type(Host *host, const Variable *variable, const char *alias) {
+    if (!variable->type) {
+        write_declared_type(host, variable->declaration, alias);
+    } else if (variable_needs_replay(variable)) {
+        write_replay(host, variable, alias);
+    } else {
+        write_code(host->writer, "using %s =", alias);
+        write_tokens(host->writer, tokens_begin(variable->type), tokens_end(variable->type));
+        write_code(host->writer, ";");
+    }
+}
+
+// A host function reaches a top-level variable through a reference that the cell sets before it is called.
+static void write_slots(Host *host, const Item *item, const GPtrArray *mentions) {
+    for (guint index = 0; index < mentions->len && item->kind != ITEM_CONSTANT && !item->is_device; index++) {
+        const Variable *variable = scope_variable(host->scope, mentions->pdata[index]);
+        if (!variable || g_ptr_array_find(host->slots, variable->name, NULL) ||
+            clashes_with_library(variable->name))
+            continue;
+        const Item *declaration = variable->declaration;
+        if (!variable->type && tokens_contain(item_token(declaration, 0),
+                                              item_token(declaration, declaration->name_index), "auto"))
+            continue;
+        g_autofree char *alias = g_strdup_printf("wb_slot_type_%u", host->slots->len);
+        write_type(host, variable, alias);
+        write_code(host->writer, "const volatile void *wb_slot_%u; extern %s &%s __asm__(\"wb_slot_%u\");",
+                   host->slots->len, alias, variable->name, host->slots->len);
+        g_ptr_array_add(host->slots, (gpointer)variable->name);
+    }
+}
+
+static void write_slot_update(Host *host, const char *name) {
+    guint index;
+    if (g_ptr_array_find(host->slots, name, &index))
+        write_code(host->writer, "wb_slot_%u = __builtin_addressof(%s);", index, name);
+}
+
+static bool holds_state(const Item *item) {
+    if (item->kind == ITEM_GLOBAL)
+        return true;
+    if (item->is_device || !item->body_index)
+        return false;
+    for (const Token *token = item_token(item, item->body_index); token->kind; token++) {
+        Specifiers specifiers;
+        Declarator declarator;
+        if (token_is(token, "static") && parse_declaration(token, NULL, &specifiers, &declarator) &&
+            !declarator.body && !tokens_contain(token, specifiers.end, "const constexpr __shared__"))
+            return true;
+    }
+    return false;
+}
+
+static bool name_holds_state(const Scope *scope, const char *name) {
+    const GPtrArray *items = scope_items(scope, SIDE_HOST, name);
+    for (guint index = 0; index < items->len; index++)
+        if (holds_state(items->pdata[index]))
+            return true;
+    return false;
+}
+
+// The loader gives all objects one copy of an inline function's statics and of an inline variable. A
+// namespace named by their text's hash makes that one copy for each version.
+static void write_stateful(Host *host, const Item *item, const Tokens *tokens) {
+    g_autoptr(Tokens) changed = tokens_new();
+    const Token *first = tokens_begin(tokens), *start = skip_template_headers(first);
+    const Token *name = first + item->name_index;
+    start += token_is(start, "extern") && start[1].kind == TOKEN_LITERAL ? 2 : 0;
+    tokens_append(changed, first, start);
+    if (item->kind != ITEM_TYPE && !item->is_prototype)
+        tokens_add(changed, start, TOKEN_NAME, "inline");
+    for (const Token *token = start; token->kind; token++)
+        if (token >= name || !token_in(token, "static inline"))
+            tokens_append(changed, token, token + 1);
+    g_autofree char *hash = closure_hash(host->scope, item->names->pdata[0]);
+    g_autofree char *opening =
+        g_strdup_printf("inline namespace wb_%s __attribute__((visibility(\"default\"))) {", hash);
+    write_host_tokens(host, changed, item, item->is_attached ? "" : opening, item->is_attached ? "" : "}");
+}
+
+static Item *device_twin(const Host *host, const Item *item) {
+    const GPtrArray *items = scope_items(
+        host->scope, SIDE_DEVICE, item->names->len ? item->names->pdata[0] : g_intern_static_string(""));
+    for (guint index = 0; index < items->len; index++) {
+        Item *twin = items->pdata[index];
+        if (twin->key == item->key && twin->is_prototype == item->is_prototype)
+            return items_read_alike(twin, item) ? NULL : twin;
+    }
+    return NULL;
+}
+
+static void write_one_definition(Host *host, Item *item) {
+    const View *view = item_view(item, host->view);
+    const Item *twin = host->view == VIEW_WHOLE ? device_twin(host, item) : NULL;
+    write_slots(host, item, view->mentions);
+    if (twin) {
+        write_line(host->writer, "#ifdef __CUDA_ARCH__");
+        write_host_tokens(host, twin->tokens, twin, "", "");
+        write_line(host->writer, "#else");
+    }
+    if (host->reading->is_program && item->name && !strcmp(item->name, "main"))
+        write_host_tokens(host, view->tokens, item, "__attribute__((visibility(\"default\")))", "");
+    else if (!host->reading->is_program && !item->is_device && item->names->len &&
+             name_holds_state(host->scope, item->names->pdata[0]))
+        write_stateful(host, item, view->tokens);
+    else
+        write_host_tokens(host, view->tokens, item, "", "");
+    if (twin)
+        write_line(host->writer, "#endif");
+    if (item_is_symbol(item))
+        g_ptr_array_add(host->unit->symbols, item);
+}
+
+static void bind(Host *host, const char *name) {
+    Variable *variable = scope_variable(host->reading->before, name);
+    const Variable *latest = scope_variable(host->scope, name);
+    if (variable && latest && !g_ptr_array_find(host->unit->bound, variable, NULL))
+        g_ptr_array_add(host->unit->bound, variable);
+}
+
+// A statement takes from earlier cells the names that this cell has not declared by then.
+static void gather_statements(Host *host) {
+    const Reading *reading = host->reading;
+    g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
+    for (guint index = 0; index < reading->statements->len; index++) {
+        Item *statement = reading->statements->pdata[index];
+        const GPtrArray *mentions = item_view(statement, host->view)->mentions;
+        for (guint at = 0; at < mentions->len; at++)
+            if (!g_hash_table_contains(declared, mentions->pdata[at]))
+                bind(host, mentions->pdata[at]);
+        closure_add_names(host->unit->closure, mentions);
+        for (guint at = 0; statement->kind == ITEM_VARIABLE && at < statement->names->len; at++)
+            g_hash_table_add(declared, statement->names->pdata[at]);
+    }
+}
+
+static void gather(Host *host) {
+    const Reading *reading = host->reading;
+    HostUnit *unit = host->unit;
+    for (guint index = 0; index < reading->definitions[SIDE_HOST]->len; index++) {
+        Item *item = reading->definitions[SIDE_HOST]->pdata[index];
+        bool is_devices_alone = (item->kind == ITEM_FUNCTION && !item->is_host) ||
+                                (item->kind == ITEM_TYPE && reading->is_program);
+        if ((item->kind == ITEM_OTHER || scope_holds(host->scope, SIDE_HOST, item)) &&
+            (!is_devices_alone || host->view == VIEW_WHOLE))
+            closure_add_item(unit->closure, item);
+    }
+    gather_statements(host);
+    g_autoptr(GPtrArray) mentions = g_ptr_array_new();
+    for (guint index = 0; index < unit->closure->items->len; index++) {
+        const View *view = item_view(unit->closure->items->pdata[index], host->view);
+        for (guint at = 0; at < view->mentions->len; at++)
+            if (!((Item *)unit->closure->items->pdata[index])->is_device &&
+                scope_variable(host->scope, view->mentions->pdata[at]) ==
+                    scope_variable(reading->before, view->mentions->pdata[at]))
+                bind(host, view->mentions->pdata[at]);
+    }
+    for (guint index = 0; index < unit->bound->len; index++)
+        variable_mentions(unit->bound->pdata[index], mentions);
+    closure_add_names(unit->closure, mentions);
+}
+
+static bool scan(Host *host, const Tokens *tokens, GError **error) {
+    needs_scan(&host->unit->needs, host->scope, tokens);
+    const Token *call = find_plain_kernel_call(tokens, host->scope);
+    return !call || fail_at(error, ERROR_COMPILE, call->position, host->reading->cell,
+                            "%s is a kernel, so it must be launched, not called.\n"
+                            "Say how many blocks and threads run it: %s<<<blocks, threads>>>(...).",
+                            call->text, call->text);
+}
+
+static bool scan_all(Host *host, GError **error) {
+    HostUnit *unit = host->unit;
+    for (guint index = 0; index < unit->closure->items->len; index++)
+        if (!scan(host, item_view(unit->closure->items->pdata[index], host->view)->tokens, error))
+            return false;
+    for (guint index = 0; index < host->reading->statements->len; index++)
+        if (!scan(host, ((Item *)host->reading->statements->pdata[index])->tokens, error))
+            return false;
+    for (guint index = 0; index < unit->bound->len; index++) {
+        const Variable *variable = unit->bound->pdata[index];
+        needs_scan(&unit->needs, host->scope,
+                   variable_needs_replay(variable) ? variable->declaration->tokens : variable->type);
+    }
+    needs_settle(&unit->needs, host->scope, host->view, host->reading->is_program);
+    return true;
+}
+
+static void write_bindings(Host *host) {
+    for (guint index = 0; index < host->unit->bound->len; index++) {
+        const Variable *variable = host->unit->bound->pdata[index];
+        g_autofree char *alias = g_strdup_printf("wb_type_%u", index);
+        write_type(host, variable, alias);
+        if (variable->is_buffer)
+            write_code(host->writer, "%s %s = (%s)warpbook_buffer(\"%s\");", alias, variable->name, alias,
+                       variable->name);
+        else
+            write_code(host->writer, "auto &%s = wb::bind<%s>(\"%s\");", variable->name, alias,
+                       variable->name);
+        if (scope_variable(host->scope, variable->name) == variable)
+            write_slot_update(host, variable->name);
+    }
+}
+
+static void write_statements(Host *host) {
+    write_code(host->writer, "WB_EXPORT wb::Status wb_cell() {");
+    write_bindings(host);
+    g_autoptr(GHashTable) in_block = g_hash_table_new(NULL, NULL);
+    int depth = 1;
+    write_code(host->writer, "{");
+    for (guint index = 0; index < host->reading->statements->len; index++) {
+        Item *statement = host->reading->statements->pdata[index];
+        guint name_count = statement->kind == ITEM_VARIABLE ? statement->names->len : 0;
+        for (guint at = 0; at < name_count; at++) {
+            if (!g_hash_table_add(in_block, statement->names->pdata[at])) { // declared again
+                write_code(host->writer, "{");
+                depth++;
+            }
+        }
+        write_code(host->writer, "warpbook_at(%u);", index);
+        write_host_tokens(host, statement->tokens, NULL, NULL, NULL);
+        for (guint at = 0; at < name_count; at++) {
+            const Variable *variable =
+                reading_declared(host->reading, statement, statement->names->pdata[at]);
+            if (scope_variable(host->scope, variable->name) == variable)
+                write_slot_update(host, variable->name);
+            if (!variable->is_buffer && !variable->is_parameter)
+                write_code(host->writer, "wb::declare(\"%s\", %s, sizeof %s, 0);", variable->name,
+                           variable->name, variable->name);
+        }
+    }
+    write_code(host->writer, "return 0;");
+    for (; depth >= 0; depth--)
+        write_code(host->writer, "}");
+}
+
+static void write_tables(Host *host) {
+    HostUnit *unit = host->unit;
+    write_line(host->writer, "int wb_numbers[%u]; char wb_sites[%u];", unit->numbers->len + 1,
+               unit->sites->len + 1);
+    write_code(host->writer, "static const volatile void *const wb_symbols[] = {");
+    for (guint index = 0; index < unit->symbols->len; index++) {
+        const Item *symbol = unit->symbols->pdata[index];
+        if (tokens_contain(item_token(symbol, 0), item_token(symbol, symbol->name_index), "__managed__"))
+            write_code(host->writer, "nullptr,");
+        else
+            write_code(host->writer, "&%s%s,", symbol->path, symbol->name);
+    }
+    write_line(host->writer, "nullptr}; WB_ANNOUNCE(wb_numbers, wb_sites, wb_symbols)");
+}
+
+bool host_unit_init(HostUnit *unit, const Reading *reading, ViewKind view, GError **error) {
+    *unit = (HostUnit){.closure = closure_new(reading->draft, SIDE_HOST, view),
+                       .bound = g_ptr_array_new(),
+                       .symbols = g_ptr_array_new(),
+                       .numbers = g_array_new(FALSE, FALSE, sizeof(int)),
+                       .sites = g_array_new(FALSE, FALSE, sizeof(Position))};
+    writer_init(&unit->writer);
+    needs_init(&unit->needs);
+    g_autoptr(GPtrArray) slots = g_ptr_array_new();
+    Host host = {unit, &unit->writer, reading, reading->draft, view, slots};
+    gather(&host);
+    if (!scan_all(&host, error))
+        return false;
+    if (view == VIEW_WHOLE)
+        write_line(host.writer, "#include <warpbook/host.h>");
+    write_unit_head(host.writer, &unit->needs, unit->closure, reading->is_program);
+    for (guint index = 0; index < unit->closure->items->len; index++)
+        write_one_definition(&host, unit->closure->items->pdata[index]);
+    if (!reading->is_program)
+        write_statements(&host);
+    write_tables(&host);
+    return true;
+}
+
+void host_unit_clear(HostUnit *unit) {
+    if (!unit->closure)
+        return;
+    writer_clear(&unit->writer);
+    needs_clear(&unit->needs);
+    g_clear_pointer(&unit->closure, closure_free);
+    g_ptr_array_unref(unit->bound);
+    g_ptr_array_unref(unit->symbols);
+    g_array_unref(unit->numbers);
+    g_array_unref(unit->sites);
+}

@@ -1,0 +1,34 @@
+// Which headers a unit includes and which libraries it links. A header that is slow to compile is included
+// only where one of its names is used, so one `#include <random>` does not slow every later cell.
+#pragma once
+
+#include "cell/scope.h"
+
+typedef struct {
+    GHashTable *used;        // the library names that the unit uses
+    GPtrArray *includes;     // interned: "<cuda_fp16.h>"
+    GPtrArray *links;        // "cublas"
+    const char *nvcc_reason; // what only nvcc can compile, such as "Thrust"; or NULL
+} Needs;
+
+// The reason that also needs relocatable device code.
+#define DYNAMIC_PARALLELISM "dynamic parallelism"
+
+void needs_init(Needs *needs);
+void needs_clear(Needs *needs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Needs, needs_clear)
+
+void needs_scan(Needs *needs, const Scope *scope, const Tokens *tokens);
+
+// Whether any of the space-separated names is used. A trailing `*` matches the rest of a name.
+bool needs_uses(const Needs *needs, const char *triggers);
+
+// Fills in the rest from what was scanned. A whole program gets every header that it names and `view` can
+// take.
+void needs_settle(Needs *needs, const Scope *scope, ViewKind view, bool is_program);
+
+// The name, for people, of the GPU-only library that an imported symbol belongs to; or NULL.
+const char *library_of_symbol(const char *symbol);
+
+// Whether a name at namespace scope would clash with one of the C, C++ or CUDA library's.
+bool clashes_with_library(const char *name);

@@ -1,0 +1,185 @@
+#include "cell/mentions.h"
+
+typedef enum { IN_BLOCK, IN_CLASS, IN_PARAMETERS, IN_HEADING, IN_EXPRESSION } Context;
+
+typedef struct {
+    const char *name;
+    NameKind kind, hidden_kind;
+} Local;
+
+typedef struct {
+    const Names *outside;
+    Names names;
+    GArray *locals;      // of Local, innermost last
+    GHashTable *visible; // name -> NameKind
+} Walker;
+
+static NameKind kind_of(void *data, const char *name) {
+    const Walker *walker = data;
+    NameKind kind = GPOINTER_TO_INT(g_hash_table_lookup(walker->visible, name));
+    return kind ? kind : walker->outside->kind_of(walker->outside->data, name);
+}
+
+static void declare(Walker *walker, const Token *name, NameKind kind) {
+    if (name && token_is(name, "["))
+        for (const Token *bound = name + 1; token_is_identifier(bound); bound += 2)
+            declare(walker, bound, kind);
+    if (!name || !token_is_identifier(name))
+        return;
+    Local local = {name->text, kind, GPOINTER_TO_INT(g_hash_table_lookup(walker->visible, name->text))};
+    g_array_append_val(walker->locals, local);
+    g_hash_table_insert(walker->visible, (gpointer)name->text, GINT_TO_POINTER(kind));
+}
+
+static void forget_from(Walker *walker, guint count) {
+    for (; walker->locals->len > count; walker->locals->len--) {
+        const Local *local = &g_array_index(walker->locals, Local, walker->locals->len - 1);
+        g_hash_table_insert(walker->visible, (gpointer)local->name, GINT_TO_POINTER(local->hidden_kind));
+    }
+}
+
+typedef struct {
+    const Token *class_body, *parameters;
+} Declared;
+
+static Declared declare_statement(Walker *walker, const Token *token) {
+    if (token_is(token, "using") && token_is_identifier(token + 1) && token_is(token + 2, "="))
+        declare(walker, token + 1, NAME_TYPE);
+    Specifiers specifiers;
+    Declarator declarator;
+    bool is_declaration = parse_declaration(token, &walker->names, &specifiers, &declarator);
+    Declared declared = {.class_body = specifiers.tag_body,
+                         .parameters = is_declaration ? declarator.parameters : NULL};
+    if (specifiers.tag_body)
+        declare(walker, specifiers.type_name, NAME_TYPE);
+    if (specifiers.tag_body && token_is(specifiers.tag, "enum")) {
+        for (const Token *before = specifiers.tag_body; token_in(before, "{ ,");
+             before = token_find(before + 1, ","))
+            declare(walker, before + 1, NAME_CONSTANT);
+        declared.class_body = NULL;
+    }
+    NameKind kind =
+        tokens_contain(specifiers.begin, specifiers.tag ? specifiers.tag : specifiers.end, "typedef")
+            ? NAME_TYPE
+            : NAME_VALUE;
+    while (is_declaration) {
+        if (declarator.name == declarator.qualified &&
+            !(declarator.parameters && token_is(declarator.end, ";")))
+            declare(walker, declarator.name, kind);
+        is_declaration = token_is(declarator.end, ",");
+        if (is_declaration)
+            declarator = parse_declarator(declarator.end + 1, &specifiers, &walker->names);
+    }
+    return declared;
+}
+
+static void declare_parameters(Walker *walker, const Token *opening, const Token *closing) {
+    for (const Token *before = opening; before < closing && token_in(before, "( < ,");
+         before = token_argument_end(before + 1))
+        declare(walker, parse_parameter(before).name,
+                token_in(before + 1, "typename class") ? NAME_TYPE : NAME_VALUE);
+}
+
+static Context context_inside(const Token *opening, bool is_first, Context outer, const Declared *declared) {
+    if (token_is(opening, "{")) {
+        if (opening == declared->class_body)
+            return IN_CLASS;
+        return token_in(token_find(opening + 1, "; for if while"), "; for if while") ||
+                       token_is(opening + 1, "{")
+                   ? IN_BLOCK
+                   : IN_EXPRESSION;
+    }
+    if (is_first || !token_is(opening, "("))
+        return IN_EXPRESSION;
+    if (token_in(opening - 1, "for if while switch"))
+        return IN_HEADING;
+    bool has_body = token_in(token_skip(opening), "{ mutable -> noexcept");
+    bool is_constructor = outer == IN_CLASS && token_in(token_skip(opening), "{ : ;");
+    return opening == declared->parameters || token_is(opening - 1, "catch") ||
+                   (token_in(opening - 1, "] __device__ __host__") && has_body) ||
+                   (is_constructor && !declared->parameters)
+               ? IN_PARAMETERS
+               : IN_EXPRESSION;
+}
+
+static void mark(Walker *walker, Token *token, bool is_first) {
+    token->is_free = token_is_identifier(token) && (is_first || !token_in(token - 1, ". -> ::")) &&
+                     !g_hash_table_lookup(walker->visible, token->text);
+}
+
+static void walk(Walker *walker, Token *begin, const Token *end, Context context) {
+    if (context == IN_CLASS)
+        for (const Token *member = begin; member < end; member = MAX(member_end(member), member + 1))
+            declare_statement(walker, member);
+    bool holds_statements = context == IN_BLOCK || context == IN_CLASS;
+    bool at_start = holds_statements || context == IN_HEADING;
+    Declared declared = {0};
+    guint outlast =
+        G_MAXUINT; // how many locals outlast the statement, if it has declared any for itself alone
+    for (Token *token = begin; token < end; token++) {
+        if (at_start)
+            declared = declare_statement(walker, token);
+        at_start = token->kind == TOKEN_PRAGMA || (holds_statements && token_in(token, ": else"));
+        bool ends_statement = token_is(token, ";");
+        const Token *after_header = token_is(token, "template") ? skip_template_headers(token) : token;
+        if (after_header > token + 1) {
+            outlast = MIN(outlast, walker->locals->len);
+            declare_parameters(walker, token + 1, after_header);
+        } else if (token_opens(token)) {
+            Token *closing = token + (token_skip(token) - token) - 1;
+            Context inner = context_inside(token, token == begin, context, &declared);
+            guint count = walker->locals->len;
+            if (inner == IN_PARAMETERS) {
+                declare_parameters(walker, token, closing);
+                declared.parameters = token;
+            }
+            walk(walker, token + 1, closing, inner);
+            if (inner == IN_PARAMETERS || inner == IN_HEADING)
+                outlast = MIN(outlast, count);
+            else
+                forget_from(walker, count);
+            ends_statement = token_is(token, "{") &&
+                             (closing[1].kind == TOKEN_NAME || token_in(closing + 1, "{ ~")) &&
+                             token != declared.class_body;
+            token = closing;
+        } else {
+            mark(walker, token, token == begin);
+        }
+        if (ends_statement && holds_statements && !token_is(token + 1, "else")) {
+            forget_from(walker, outlast);
+            outlast = G_MAXUINT;
+        }
+        at_start |= ends_statement && holds_statements;
+    }
+}
+
+void mentions_mark(Tokens *tokens, const Names *names) {
+    g_autoptr(GArray) locals = g_array_new(FALSE, FALSE, sizeof(Local));
+    g_autoptr(GHashTable) visible = g_hash_table_new(NULL, NULL);
+    Walker walker = {.outside = names, .names = {kind_of, &walker}, .locals = locals, .visible = visible};
+    walk(&walker, tokens_begin(tokens), tokens_end(tokens), IN_BLOCK);
+}
+
+void names_add(GPtrArray *names, const char *name) {
+    if (!g_ptr_array_find(names, name, NULL))
+        g_ptr_array_add(names, (gpointer)name);
+}
+
+void mentions_collect(const Token *begin, const Token *end, GPtrArray *mentions) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint index = 0; index < mentions->len; index++)
+        g_hash_table_add(seen, mentions->pdata[index]);
+    bool in_library = false;
+    for (const Token *token = begin; token < end; token++) {
+        bool is_qualified = token > begin && token_is(token - 1, "::");
+        if (token->kind == TOKEN_NAME && !is_qualified)
+            in_library = token_in(token, "std wb cub thrust cuda nvcuda wmma cg cooperative_groups");
+        bool counts = token->is_free || (is_qualified && token_is_identifier(token) && !in_library);
+        if (counts && g_hash_table_add(seen, (gpointer)token->text))
+            g_ptr_array_add(mentions, (gpointer)token->text);
+    }
+}
+
+gint names_compare(const char *const *one, const char *const *other) {
+    return strcmp(*one, *other);
+}

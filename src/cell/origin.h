@@ -1,0 +1,16 @@
+// Macros are expanded when a cell is read. So that its definitions follow a later `#define TILE 32`, a cell
+// that used macros is kept, and read again when one of them changes.
+#pragma once
+
+#include "cell/preprocessor.h"
+#include "cell/scope.h"
+
+// `origins` may be NULL.
+GPtrArray *origins_copy(const GPtrArray *origins);
+
+// Call it with the scope's macros as the cell left them.
+void origins_add(Scope *scope, Side side, Source *cell, Tokens *input, GHashTable *consulted,
+                 GPtrArray *definitions);
+
+// Returns whether any definition changed. A cell that can no longer be read keeps its definitions.
+bool origins_follow(Scope *scope, Side side, const Surroundings *surroundings);

@@ -1,0 +1,202 @@
+#include "cell/reader.h"
+
+#include "cell/closure.h"
+#include "cell/lexer.h"
+#include "cell/origin.h"
+#include "cell/splitter.h"
+#include "cell/view.h"
+
+typedef struct {
+    Reading *reading;
+    Side side;
+    Splitter splitter;
+    guint batch;
+    GPtrArray *expansions; // the code of each magic, which the host's pass makes and the device's repeats
+    guint magic_count;
+    bool in_prologue;
+    GHashTable *consulted;
+} Pass;
+
+static NameKind kind_of(void *data, const char *name) {
+    const Pass *pass = data;
+    return scope_kind_of(pass->reading->draft, pass->side, name);
+}
+
+static bool split_text(Pass *pass, const char *text, const Token *like, GError **error) {
+    g_autoptr(Tokens) tokens = lex_text(text, like);
+    g_autoptr(Tokens) expanded = tokens_new();
+    Expander expander = {.macros = pass->reading->draft->sides[pass->side].macros,
+                         .current = pass->reading->cell};
+    return macros_expand(&expander, tokens_begin(tokens), tokens_end(tokens), expanded, error) &&
+           check_tokens(pass->reading->cell, expanded, error) && split(&pass->splitter, expanded, error);
+}
+
+static bool take_magic(Pass *pass, const Item *item, GError **error) {
+    if (pass->side == SIDE_HOST) {
+        char *code = pass->reading->expand(pass->reading, item, error);
+        if (!code)
+            return false;
+        g_ptr_array_add(pass->expansions, code);
+    }
+    guint index = pass->magic_count++;
+    return index >= pass->expansions->len ||
+           split_text(pass, pass->expansions->pdata[index], item_token(item, 0), error);
+}
+
+static void declare(Pass *pass, Item *item) {
+    Scope *draft = pass->reading->draft;
+    const GPtrArray *mentions = item_view(item, VIEW_HOST)->mentions;
+    for (guint index = 0; index < item->names->len; index++) {
+        Variable *variable = variable_new(item->names->pdata[index], item);
+        variable->is_parameter = pass->in_prologue;
+        variable->is_buffer =
+            tokens_contain(item_token(item, 0), item_token(item, item->name_index), "wb_buffer");
+        for (guint at = 0; at < mentions->len && !variable->is_buffer; at++)
+            if (scope_variable(draft, mentions->pdata[at]))
+                g_ptr_array_add(variable->captures, variable_ref(scope_variable(draft, mentions->pdata[at])));
+        scope_declare(draft, variable);
+        g_ptr_array_add(pass->reading->declared, variable);
+    }
+}
+
+static bool take(void *data, Item *item, GError **error) {
+    Pass *pass = data;
+    Reading *reading = pass->reading;
+    pass->batch = pass->batch ? pass->batch : item->serial;
+    if (item->kind == ITEM_MAGIC || item->kind == ITEM_EXPRESSION)
+        return take_magic(pass, item, error);
+    if (item_is_definition(item)) {
+        bool is_repeated = item_is_internal(item) && scope_item(reading->draft, pass->side, item->name);
+        if (is_repeated)
+            return true;
+        if (item->kind != ITEM_OTHER)
+            scope_define(reading->draft, pass->side, item, pass->batch);
+        g_ptr_array_add(reading->definitions[pass->side], item_ref(item));
+    } else if (pass->side == SIDE_HOST) {
+        if (item->kind == ITEM_VARIABLE)
+            declare(pass, item);
+        g_ptr_array_add(reading->statements, item_ref(item));
+    }
+    return true;
+}
+
+// The device's pass sees the variables as the host's pass left them, and must not bring back a constant
+// that one of them replaced.
+static void drop_hidden_definitions(Reading *reading) {
+    for (guint index = 0; index < reading->declared->len; index++) {
+        Variable *variable = reading->declared->pdata[index];
+        if (scope_variable(reading->draft, variable->name) == variable)
+            scope_declare(reading->draft, variable);
+    }
+}
+
+static bool read_side(Reading *reading, Side side, GPtrArray *expansions, bool *followed, GError **error) {
+    Pass pass = {.reading = reading, .side = side, .expansions = expansions};
+    pass.splitter = (Splitter){reading->cell, reading->is_program, {kind_of, &pass}, take, &pass};
+    g_auto(Preprocessed) text = {0};
+    if (!preprocess(reading->cell, reading->input, reading->draft->sides[side].macros, reading->surroundings,
+                    &text, error))
+        return false;
+    *followed |= origins_follow(reading->draft, side, reading->surroundings);
+    for (const Token *header = tokens_begin(text.includes); header->kind; header++) {
+        if (!g_ptr_array_find(reading->draft->includes, header->text, NULL)) {
+            g_ptr_array_add(reading->draft->includes, (gpointer)header->text);
+            tokens_append(reading->includes, header, header + 1);
+        }
+    }
+    pass.in_prologue = true;
+    Token first_line = {.position = {reading->cell, 1}};
+    if (reading->prologue && !split_text(&pass, reading->prologue, &first_line, error))
+        return false;
+    pass.in_prologue = false;
+    if (!split(&pass.splitter, text.tokens, error))
+        return false;
+    origins_add(reading->draft, side, reading->cell, reading->input, text.consulted,
+                reading->definitions[side]);
+    return true;
+}
+
+static bool defines_types(const Reading *reading) {
+    const GPtrArray *definitions = reading->definitions[SIDE_HOST];
+    for (guint index = 0; index < definitions->len; index++)
+        if (((Item *)definitions->pdata[index])->kind == ITEM_TYPE ||
+            ((Item *)definitions->pdata[index])->kind == ITEM_CONSTANT)
+            return true;
+    return false;
+}
+
+static void drop_variables_of_changed_types(Reading *reading) {
+    g_autoptr(GList) variables = g_hash_table_get_values(reading->draft->variables);
+    for (GList *each = variables; each; each = each->next) {
+        const Variable *variable = each->data;
+        g_autofree char *layout = variable->layout ? layout_hash(reading->draft, variable->type) : NULL;
+        if (g_strcmp0(layout, variable->layout) == 0)
+            continue;
+        g_ptr_array_add(reading->dropped, (gpointer)variable->name);
+        scope_drop_variable(reading->draft, variable->name, "was dropped when its type was redefined");
+    }
+}
+
+bool reading_run(Reading *reading, GError **error) {
+    reading->draft = reading->draft ? reading->draft : scope_copy(reading->before);
+    reading->statements = items_new();
+    reading->declared = g_ptr_array_new_with_free_func((GDestroyNotify)variable_unref);
+    reading->dropped = g_ptr_array_new();
+    reading->includes = tokens_new();
+    g_autoptr(GPtrArray) expansions = g_ptr_array_new_with_free_func(g_free);
+    bool followed = false;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        reading->definitions[side] = items_new();
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (!read_side(reading, side, expansions, &followed, error))
+            return false;
+    drop_hidden_definitions(reading);
+    if (followed || defines_types(reading))
+        drop_variables_of_changed_types(reading);
+    return reading->is_split = true;
+}
+
+void reading_clear(Reading *reading) {
+    g_clear_pointer(&reading->draft, scope_free);
+    g_clear_pointer(&reading->statements, g_ptr_array_unref);
+    g_clear_pointer(&reading->declared, g_ptr_array_unref);
+    g_clear_pointer(&reading->dropped, g_ptr_array_unref);
+    g_clear_pointer(&reading->includes, g_array_unref);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        g_clear_pointer(&reading->definitions[side], g_ptr_array_unref);
+}
+
+Variable *reading_declared(const Reading *reading, const Item *statement, const char *name) {
+    for (guint index = 0; index < reading->declared->len; index++) {
+        Variable *variable = reading->declared->pdata[index];
+        if (variable->declaration == statement && variable->name == name)
+            return variable;
+    }
+    return NULL;
+}
+
+static bool is_defined_alike(const Scope *scope, const Item *item) {
+    const GPtrArray *items = scope_items(scope, SIDE_HOST, item->name);
+    for (guint index = 0; index < items->len; index++)
+        if (items_read_alike(items->pdata[index], item))
+            return true;
+    return false;
+}
+
+void reading_mark_stale(const Reading *reading, Scope *scope) {
+    const GPtrArray *definitions = reading->definitions[SIDE_HOST];
+    for (guint index = 0; reading->is_split && index < definitions->len; index++) {
+        const Item *item = definitions->pdata[index];
+        if (item->name && scope_item(scope, SIDE_HOST, item->name) && !is_defined_alike(scope, item))
+            g_hash_table_add(scope->stale, (gpointer)item->name);
+    }
+    // Text that could not be split still shows its names: outside braces, after a type.
+    int depth = 0;
+    for (const Token *token = tokens_begin(reading->input); !reading->is_split && token->kind; token++) {
+        if (depth <= 0 && (token->kind == TOKEN_NAME || token_in(token, "* &")) &&
+            token_is_identifier(token + 1) && !token_in(token, "return else const") &&
+            token_in(token + 2, "( { = [") && scope_item(scope, SIDE_HOST, token[1].text))
+            g_hash_table_add(scope->stale, (gpointer)token[1].text);
+        depth += token_is(token, "{") - token_is(token, "}");
+    }
+}

@@ -1,0 +1,29 @@
+// The translation units of a cell: its host half, its device half, or the whole of it for nvcc.
+#pragma once
+
+#include "cell/closure.h"
+#include "cell/libraries.h"
+#include "cell/reader.h"
+#include "cell/writer.h"
+
+typedef struct {
+    Writer writer;
+    Needs needs;
+    Closure *closure;
+    GPtrArray *bound;   // of Variable, borrowed: those of earlier cells that it uses
+    GPtrArray *symbols; // of Item, borrowed: the device variables, in the order of the unit's table of them
+    GArray *numbers;    // of int: the literals lifted out of launches
+    GArray *sites;      // of Position: the launches
+    bool has_loops;
+} HostUnit;
+
+// `view` is VIEW_HOST, or VIEW_WHOLE for nvcc. It fails on a kernel that is called without `<<<>>>`.
+bool host_unit_init(HostUnit *unit, const Reading *reading, ViewKind view, GError **error);
+void host_unit_clear(HostUnit *unit);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HostUnit, host_unit_clear)
+
+// Writes the closure for NVRTC, and fills in `needs`.
+void write_device_unit(Writer *writer, Needs *needs, const Closure *closure, bool is_program);
+
+// Shared by both: the preamble, and what the definitions rely on.
+void write_unit_head(Writer *writer, const Needs *needs, const Closure *closure, bool is_program);

@@ -1,0 +1,91 @@
+#include "cell/variable.h"
+
+#include "cell/lexer.h"
+#include "cell/mentions.h"
+
+Variable *variable_new(const char *name, Item *declaration) {
+    Variable *variable = g_rc_box_new0(Variable);
+    variable->name = g_intern_string(name);
+    variable->declaration = declaration ? item_ref(declaration) : NULL;
+    variable->captures = g_ptr_array_new_with_free_func((GDestroyNotify)variable_unref);
+    return variable;
+}
+
+Variable *variable_ref(Variable *variable) {
+    return g_rc_box_acquire(variable);
+}
+
+static void variable_clear(gpointer data) {
+    Variable *variable = data;
+    item_unref(variable->declaration);
+    g_clear_pointer(&variable->type, g_array_unref);
+    g_ptr_array_unref(variable->captures);
+    g_free(variable->layout);
+    g_free(variable->stale_code);
+}
+
+void variable_unref(Variable *variable) {
+    if (variable)
+        g_rc_box_release_full(variable, variable_clear);
+}
+
+void variable_set_type(Variable *variable, const char *type) {
+    g_autoptr(Tokens) tokens = lex_text(type, NULL);
+    g_clear_pointer(&variable->type, g_array_unref);
+    variable->type = tokens_new();
+    bool is_qualified = false;
+    for (Token *token = tokens_begin(tokens); token->kind; token++) {
+        // Inline namespaces: ours, and those in which libraries name their version and target.
+        bool is_inline = (g_str_has_prefix(token->text, "wb_") && !token_is(token, "wb_cell")) ||
+                         g_str_has_suffix(token->text, "_NS") || token_in(token, "__cxx11 _V2");
+        if (is_inline && token_is(token + 1, "::")) {
+            token[2].spaced = token->spaced;
+            token++;
+            continue;
+        }
+        token->is_free = token_is_identifier(token) && !is_qualified;
+        is_qualified = token_is(token, "::");
+        tokens_append(variable->type, token, token + 1);
+    }
+    if (!variable_needs_replay(variable))
+        g_ptr_array_set_size(variable->captures, 0);
+}
+
+bool variable_needs_replay(const Variable *variable) {
+    return variable->type && variable->declaration &&
+           tokens_contain(tokens_begin(variable->type), tokens_end(variable->type), "wb_cell lambda unnamed");
+}
+
+void variable_mentions(const Variable *variable, GPtrArray *mentions) {
+    const Tokens *tokens =
+        variable->type && !variable_needs_replay(variable) ? variable->type : variable->declaration->tokens;
+    mentions_collect(tokens_begin(tokens), tokens_end(tokens), mentions);
+    for (guint index = 0; variable_needs_replay(variable) && index < variable->captures->len; index++)
+        variable_mentions(variable->captures->pdata[index], mentions);
+}
+
+bool variable_is_array(const Variable *variable) {
+    if (variable->is_buffer)
+        return true;
+    if (variable->type) {
+        const Token *first = tokens_begin(variable->type), *end = tokens_end(variable->type);
+        first += token_is(first, "const");
+        return token_in(end - 1, "* ] const") ||
+               (token_is(first, "std") && token_in(first + 2, "vector array")) ||
+               (token_is(first, "thrust") && g_str_has_suffix(first[2].text, "_vector"));
+    }
+    const Item *item = variable->declaration;
+    const Token *first = item_token(item, 0), *name = item_token(item, item->name_index);
+    if (token_is(name + 1, "[") || tokens_contain(first, name, "* vector array device_vector host_vector"))
+        return true;
+    return tokens_contain(first, name, "auto") &&
+           tokens_contain(name, tokens_end(item->tokens), "host vector new data");
+}
+
+char *variable_type_text(const Variable *variable) {
+    if (variable_needs_replay(variable))
+        return g_strdup(tokens_contain(tokens_begin(variable->type), tokens_end(variable->type), "lambda")
+                            ? "lambda"
+                            : "unnamed type");
+    return tokens_text(tokens_begin(variable->type), tokens_end(variable->type));
+}
