@@ -30,7 +30,8 @@ struct Frontend {
     // A negative timeout waits for ever.
     WaitResult (*wait)(Frontend *self, struct pollfd *descriptors, size_t count, int timeout_ms);
 
-    // Asks for a line; false if this client can't give one. Asking again while a request is open does nothing.
+    // Asks for a line; false if this client can't give one. Asking again while a request is open does
+    // nothing.
     bool (*request_input)(Frontend *self, const char *prompt);
     // After WAIT_INPUT: the line without its newline, or NULL at the end of input. The caller frees it.
     char *(*take_input)(Frontend *self);

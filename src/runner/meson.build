@@ -1,0 +1,18 @@
+attributes = custom_target('attributes', output: 'attributes.inc', capture: true,
+                           command: [files('list_attributes.sh'), cuda_home / 'include' / 'driver_types.h'])
+
+# The kernel's library path decides whether this is NVIDIA's runtime or the simulator.
+cuda_version = cc.get_define('CUDART_VERSION', prefix: '#include <cuda_runtime_api.h>', dependencies: cuda_headers)
+cudart_args = ['-l:libcudart.so.@0@'.format(cuda_version.to_int() / 1000)]
+foreach folder : cuda_libdirs
+  cudart_args += '-L' + folder
+endforeach
+
+# Cells link only the C library, and find the rest here.
+executable('warpbook-runner', attributes,
+           files('buffers.c', 'crash.c', 'device.c', 'errors.c', 'execution.c', 'frames.c', 'interpose.c',
+                 'launches.c', 'main.c', 'modules.c', 'objects.c', 'sharing_gpu.c', 'sharing_sim.c', 'snapshots.c',
+                 'values.c'),
+           c_args: ['-O2', '-fPIC', '-Wno-deprecated-declarations'], dependencies: [display, cuda_headers, libdl, threads],
+           link_args: ['-Wl,--no-as-needed', cudart_args, '-lstdc++', '-lm', '-lgcc_s', '-Wl,--exclude-libs,ALL'],
+           gnu_symbol_visibility: 'hidden', export_dynamic: true, pie: true, install: true, install_dir: private_dir)

@@ -1,0 +1,60 @@
+// What a compiled cell asks of the runner. Both C and C++ read this file.
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { WB_RANK_POINTER = -1, WB_RANK_TEXT = -2, WB_RANK_NOTHING = -3 };
+
+// A number (of rank 0), an array, a pointer of unknown length, or text.
+typedef struct {
+    const void *data;
+    const char *type_name; // the compiler's name for a function that has the element type as its T
+    int type, lanes;       // a NumberType, and how many make an element
+    size_t element_bytes;
+    int rank;
+    size_t shape[3];
+    size_t first_index;
+} WbValue;
+
+typedef struct {
+    int *numbers;
+    const char *sites;
+    const volatile void *const *symbols;
+    const char *(*describe_exception)(void);
+} WbObject;
+
+void warpbook_loaded(const WbObject *object);
+void warpbook_at(int statement);
+void warpbook_finish(int status);
+__attribute__((noreturn)) void warpbook_refuse(const char *format, ...);
+
+void warpbook_declare(const char *name, const volatile void *address, const char *type_name, size_t bytes,
+                      size_t count, int is_plain);
+void *warpbook_variable(const char *name);
+void *warpbook_buffer(const char *name);
+double warpbook_parameter(int index);
+
+void warpbook_configure(const char *site, dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream);
+void warpbook_launch(const void *kernel, void **arguments);
+
+// Between these the clock stands still, and launches are Warpbook's own. The first waits for all streams.
+void warpbook_pause(void);
+void warpbook_resume(void);
+void warpbook_magic(int index, const WbValue *values, int count);
+
+// Gives a pointer to a buffer's start the buffer's shape.
+void warpbook_resolve(WbValue *value);
+void warpbook_narrow(WbValue *value, const char *name, long long from, long long to, int has_end);
+void warpbook_read(void *to, const void *from, size_t bytes);
+// Device memory, and the value's bytes where a kernel can read them. Both last until warpbook_resume.
+void *warpbook_scratch(size_t bytes);
+const void *warpbook_on_device(const WbValue *value, const char *name, size_t least_length);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,82 @@
+// The code that Warpbook writes around a cell's own: launches, variables that last, and the cell's end.
+#pragma once
+
+#define WB_EXPORT extern "C" __attribute__((visibility("default")))
+
+// It runs before the user's own constructors, which may launch kernels.
+#define WB_ANNOUNCE(numbers, sites, symbols)                                                                 \
+    __attribute__((constructor(101))) static void wb_announce() {                                            \
+        static const WbObject object = {numbers, sites, symbols, wb::describe_exception};                    \
+        warpbook_loaded(&object);                                                                            \
+    }
+
+extern __attribute__((visibility("hidden"))) int wb_numbers[];
+extern __attribute__((visibility("hidden"))) char wb_sites[];
+
+// A variable of this type is a buffer.
+template <class T> using wb_buffer = T *;
+
+namespace wb {
+
+template <class T> struct Type { using type = T; };
+
+template <class T> T *const nowhere = nullptr;
+
+// Returning one ends the cell before any destructor runs.
+struct Status {
+    Status(int status) {
+        warpbook_finish(status);
+    }
+};
+
+inline const char *describe_exception() {
+    try {
+        throw;
+    } catch (const std::exception &exception) {
+        return exception.what();
+    } catch (const char *text) {
+        return text;
+    } catch (...) {
+        return nullptr;
+    }
+}
+
+template <class T> const char *name_of() {
+    return __PRETTY_FUNCTION__;
+}
+
+template <class T> void declare(const char *name, T &variable, size_t bytes, int) {
+    warpbook_declare(name, __builtin_addressof(variable), name_of<T>(), bytes, 0,
+                     std::is_arithmetic<T>::value);
+}
+
+// A variable-length array has no type that a template can take, but its length is known by now.
+template <class T> void declare(const char *name, T *first, size_t bytes, long) {
+    warpbook_declare(name, first, name_of<T>(), bytes, bytes / sizeof(T), 0);
+}
+
+inline void declare(const char *, const volatile void *, size_t, ...) {}
+
+template <class T> T &bind(const char *name) {
+    return *static_cast<T *>(warpbook_variable(name));
+}
+
+template <class... T> auto choose(int parameter, T... choices) {
+    const typename std::common_type<T...>::type all[] = {choices...};
+    return all[(int)warpbook_parameter(parameter)];
+}
+
+inline void configure(const char *site, dim3 grid, dim3 block, size_t shared_bytes = 0,
+                      cudaStream_t stream = 0) {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+    stream = stream ? stream : cudaStreamPerThread;
+#endif
+    warpbook_configure(site, grid, block, shared_bytes, stream);
+}
+
+template <class... T> void launch(const void *kernel, T &...arguments) {
+    void *addresses[] = {(void *)__builtin_addressof(arguments)..., nullptr};
+    warpbook_launch(kernel, addresses);
+}
+
+} // namespace wb

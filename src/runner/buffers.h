@@ -1,0 +1,25 @@
+// The buffers, as this runner has mapped them.
+#pragma once
+
+#include "runner/runner.h"
+
+// A description is {name, element_bytes, shape, is_unified}.
+// Makes one, of zeros, in place of any of its name -> its descriptor, unless it can't be shared.
+Handler buffers_make;
+// Maps one from its descriptor.
+Handler buffers_map;
+// {name}
+Handler buffers_free;
+// {name}, with a memfd of its bytes, or else none for zeros.
+Handler buffers_fill;
+
+void *buffers_address(const char *name);
+size_t buffers_bytes(const char *name);
+
+// Whether these bytes start in or just around a buffer, and don't lie wholly inside it.
+bool buffers_overruns(const void *address, size_t bytes);
+
+// Looks for stray writes around the named buffers, and repairs them: {name, index} or NULL.
+json_t *buffers_check_slack(json_t *names);
+
+void buffers_after_reset(void);

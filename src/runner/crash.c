@@ -1,0 +1,60 @@
+#include "runner/crash.h"
+
+#include "runner/objects.h"
+
+#include <execinfo.h>
+#include <signal.h>
+#include <stdio.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+enum { LAST_WORDS_SECONDS = 2, NEAR_STACK_BYTES = 64 << 10 };
+
+// After sync_with_stdio(false), std::cout has a buffer of its own.
+extern char cxx_cout[] __asm__("_ZSt4cout");
+void cxx_flush(void *stream) __asm__("_ZNSo5flushEv");
+
+void flush_streams(void) {
+    if (*(void **)cxx_cout) // no cell has used it yet
+        cxx_flush(cxx_cout);
+    fflush(stdout);
+}
+
+static bool is_device_address(const void *address) {
+    struct cudaPointerAttributes attributes;
+    if (simulator)
+        return simulator->is_device_address(address);
+    return !cudaPointerGetAttributes(&attributes, address) && attributes.type == cudaMemoryTypeDevice;
+}
+
+static uintptr_t stack_pointer(const ucontext_t *context) {
+#ifdef __x86_64__
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+#else
+    return (uintptr_t)context->uc_mcontext.sp;
+#endif
+}
+
+// NOLINTBEGIN(bugprone-signal-handler): the process is lost anyway, and the alarm ends a deadlock.
+static void on_crash(int signal, siginfo_t *info, void *context) {
+    alarm(LAST_WORDS_SECONDS);
+    board->has_crash_address = signal == SIGSEGV || signal == SIGBUS;
+    board->crash_address = (uintptr_t)info->si_addr;
+    board->overflowed_stack =
+        board->crash_address - stack_pointer(context) + NEAR_STACK_BYTES < 2L * NEAR_STACK_BYTES;
+    flush_streams();
+    objects_trace(board->crash_frames);
+    board->crashed_on_device_memory = board->has_crash_address && is_device_address(info->si_addr);
+    raise(signal);
+}
+// NOLINTEND(bugprone-signal-handler)
+
+void crash_watch(void) {
+    static char stack[256 << 10];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    backtrace((void *[1]){0}, 1); // its first call loads a library, which a handler must not do
+    struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND};
+    const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+    for (size_t index = 0; index < G_N_ELEMENTS(signals); index++)
+        sigaction(signals[index], &action, NULL);
+}

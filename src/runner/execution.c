@@ -1,0 +1,239 @@
+#include "runner/execution.h"
+
+#include "runner/buffers.h"
+#include "runner/crash.h"
+#include "runner/device.h"
+#include "runner/frames.h"
+#include "runner/launches.h"
+#include "runner/values.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void *cxx_set_terminate(void (*handler)(void)) __asm__("_ZSt13set_terminatePFvvE");
+const char *const *__cxa_current_exception_type(void); // a std::type_info: its table, then its name
+void __cxa_end_catch(void);
+
+static struct {
+    json_t *options, *request, *outcome;
+    bool is_program;
+    int pause_depth;
+    gint64 started_ns, elapsed_ns;
+} run;
+
+bool execution_is_program(void) {
+    return run.is_program;
+}
+
+static gint64 now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * G_GINT64_CONSTANT(1000000000) + now.tv_nsec;
+}
+
+static bool is_sticky(cudaError_t error) {
+    return (error >= cudaErrorIllegalAddress && error <= cudaErrorLaunchFailure &&
+            error != cudaErrorLaunchOutOfResources) ||
+           error == cudaErrorECCUncorrectable || error == cudaErrorUnknown;
+}
+
+static void set(const char *key, json_t *value) {
+    if (value && !json_object_get(run.outcome, key))
+        json_object_set(run.outcome, key, value);
+    json_decref(value);
+}
+
+// Waits for the device. False if the run must end.
+static bool settle(void) {
+    own_calls_begin();
+    cudaError_t error = device_wait();
+    if (run.started_ns)
+        run.elapsed_ns += now_ns() - run.started_ns;
+    run.started_ns = 0;
+    cudaError_t fault = is_sticky(error) ? error : launches_fault_before_reset();
+    if (is_sticky(fault)) {
+        set("fault", json_pack("{s:s, s:s, s:b, s:b, s:o*}", "name", REAL(cudaGetErrorName)(fault), "text",
+                               REAL(cudaGetErrorString)(fault), "was_read", launches_was_read(fault),
+                               "was_reset", fault != error, "launch", launches_culprit()));
+    } else {
+        launches_collect();
+        set("refused", launches_refused());
+        if (launches_any())
+            set("overrun", buffers_check_slack(json_object_get(run.request, "guarded")));
+    }
+    own_calls_end();
+    return !json_object_get(run.outcome, "fault") && !json_object_get(run.outcome, "refused") &&
+           !json_object_get(run.outcome, "overrun");
+}
+
+static json_t *parsed(char *json) {
+    json_t *value = json ? json_loads(json, 0, NULL) : NULL;
+    free(json);
+    return value;
+}
+
+static json_t *finish(void) {
+    settle();
+    values_free_scratch();
+    if (json_object_get(run.outcome, "refused"))
+        forget_last_error();
+    if (simulator) {
+        simulator->flush_findings(run.is_program);
+        set("profile", json_get_flag(run.options, "profile") ? parsed(simulator->profile()) : NULL);
+        set("trace", json_get_flag(run.options, "trace") ? parsed(simulator->stop_trace()) : NULL);
+    }
+    set("launches", launches_rows());
+    set("ms", json_real((double)run.elapsed_ns / 1e6));
+    return g_steal_pointer(&run.outcome);
+}
+
+// Ends the user's code where it stands.
+static _Noreturn void stop(void) {
+    if (frames_can_leave())
+        frames_leave(false);
+    set("has_ended", json_true());
+    send_message(finish(), -1);
+    _exit(0);
+}
+
+static void note_trace(void) {
+    objects_trace(board->crash_frames);
+}
+
+static void on_terminate(void) {
+    const char *const *type = __cxa_current_exception_type();
+    if (!type)
+        abort();
+    const char *what = object_describe_exception(objects_current());
+    set("exception", json_pack("{s:s, s:o}", "type", type[1] + (*type[1] == '*'), "what", json_text(what)));
+    note_trace();
+    __cxa_end_catch();
+    stop();
+}
+
+static void configure_simulator(bool is_own_work) {
+    if (simulator)
+        simulator->configure(is_own_work ? SIM_CHECKS_BOUNDS
+                                         : (SimChecks)json_get_integer(run.options, "checks"),
+                             json_get_flag(run.options, "profile") && !is_own_work);
+}
+
+static void on_program_exit(int status, void *unused) {
+    set("status", json_integer(status & 0xFF));
+    fflush(NULL);
+    stop();
+}
+
+void execution_prepare(json_t *request) {
+    json_decref(run.options);
+    json_decref(run.outcome);
+    run = (__typeof__(run)){.options = json_incref(json_object_get(request, "options")),
+                            .outcome = json_object()};
+    run.is_program = json_get_flag(run.options, "is_program");
+    board->statement = -1;
+    board->crash_frames[0] = 0;
+    cxx_set_terminate(on_terminate);
+    if (run.is_program) // it runs after the program's own handlers and destructors, and before the runtime's
+        on_exit(on_program_exit, NULL);
+    launches_begin(json_get_flag(run.options, "timed"), json_get_flag(run.options, "copies"));
+    configure_simulator(false);
+    if (simulator && json_get_flag(run.options, "trace"))
+        simulator->start_trace();
+}
+
+json_t *execution_run(json_t *request, int *descriptor) {
+    size_t index;
+    json_t *name;
+    run.request = request;
+    clearerr(stdin);
+    frames_run((void (*)(void))object_function(objects_current(), "wb_cell"), objects_current());
+    json_array_foreach(json_object_get(request, "forget"), index, name)
+        frames_forget_variable(json_string_value(name));
+    return finish();
+}
+
+json_t *execution_main(json_t *request, int *descriptor) {
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new();
+    size_t index;
+    json_t *argument;
+    json_array_foreach(json_object_get(request, "arguments"), index, argument)
+        g_ptr_array_add(arguments, (gpointer)json_string_value(argument));
+    g_ptr_array_add(arguments, NULL);
+    int (*entry)(int, char **, char **) = object_function(objects_current(), "main");
+    run.request = request;
+    run.started_ns = now_ns();
+    REAL(exit)(entry((int)arguments->len - 1, (char **)arguments->pdata, environ));
+    return NULL;
+}
+
+EXPORTED void exit(int status) {
+    if (frames_can_leave()) {
+        set("status", json_integer(status & 0xFF));
+        set("exited", json_true());
+        note_trace();
+        stop();
+    }
+    REAL(exit)(status);
+    abort();
+}
+
+void warpbook_at(int statement) {
+    board->statement = statement;
+    frames_save_numbers();
+    if (!run.started_ns && !run.pause_depth)
+        run.started_ns = now_ns();
+}
+
+void warpbook_finish(int status) {
+    set("status", json_integer(status & 0xFF));
+    settle(); // before the destructors of the variables that this cell replaced
+    frames_leave(true);
+}
+
+void warpbook_refuse(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    set("refusal", json_text(text));
+    stop();
+}
+
+double warpbook_parameter(int index) {
+    return json_number_value(json_array_get(json_object_get(run.request, "parameters"), (size_t)index));
+}
+
+void warpbook_pause(void) {
+    if (!settle())
+        stop();
+    if (run.pause_depth++ == 0) {
+        launches_set_internal(true);
+        configure_simulator(true);
+    }
+}
+
+void warpbook_resume(void) {
+    if (!settle())
+        stop();
+    if (--run.pause_depth > 0)
+        return;
+    values_free_scratch();
+    launches_set_internal(false);
+    configure_simulator(false);
+}
+
+void warpbook_magic(int index, const WbValue *values, int count) {
+    if (!settle())
+        stop();
+    json_t *event = json_pack("{s:s, s:i, s:o}", "event", "magic", "index", index, "values",
+                              values_describe(values, count));
+    if (simulator && json_get_flag(run.options, "profile"))
+        json_object_set_new(event, "profile", parsed(simulator->profile()));
+    send_message(event, -1);
+    json_t *resume = serve();
+    bool must_stop = json_get_flag(resume, "stop");
+    json_decref(resume);
+    if (must_stop)
+        stop();
+}

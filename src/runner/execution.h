@@ -1,0 +1,18 @@
+// Runs the current object, as a cell or as a whole program, and reports how that ended.
+//
+// The reply has `ms`, `launches`, and whatever went wrong: `refused` (a launch), `fault`, `overrun`,
+// `refusal` (a misuse), `exception`, or a `status` other than 0. On the simulator it may have `profile` and
+// `trace`.
+#pragma once
+
+#include "runner/runner.h"
+
+// Takes the options from a `load` request, before the object's constructors run.
+void execution_prepare(json_t *request);
+
+// {parameters, guarded: [buffer names], forget: [variable names]}
+Handler execution_run;
+// {arguments}. The process ends after the reply.
+Handler execution_main;
+
+bool execution_is_program(void);

@@ -1,0 +1,120 @@
+// warpbook-runner: loads compiled cells and runs them.
+#include "runner/buffers.h"
+#include "runner/crash.h"
+#include "runner/device.h"
+#include "runner/execution.h"
+#include "runner/modules.h"
+#include "runner/objects.h"
+#include "runner/snapshots.h"
+#include "runner/values.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+Board *board;
+const SimExtension *simulator;
+
+static const struct {
+    const char *name;
+    Handler *handle;
+} REQUESTS[] = {
+    {"describe", device_describe},
+    {"open", device_open},
+    {"attributes", device_attributes},
+    {"memory", device_memory},
+    {"kernel", modules_describe_kernel},
+    {"load", objects_load},
+    {"run", execution_run},
+    {"main", execution_main},
+    {"make_buffer", buffers_make},
+    {"map_buffer", buffers_map},
+    {"free_buffer", buffers_free},
+    {"fill_buffer", buffers_fill},
+    {"read", values_read},
+    {"checkpoint", snapshots_checkpoint},
+    {"forget_snapshot", snapshots_forget},
+};
+
+void *next_function(const char *name) {
+    return dlsym(RTLD_NEXT, name);
+}
+
+json_t *problem(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return json_pack("{s:o}", "problem", json_text(text));
+}
+
+json_t *cuda_problem(cudaError_t error) {
+    return json_pack("{s:s, s:i}", "problem", REAL(cudaGetErrorString)(error), "code", error);
+}
+
+void send_message(json_t *message, int descriptor) {
+    static GMutex sending;
+    flush_streams();
+    g_mutex_lock(&sending);
+    if (!channel_send(RUNNER_SOCKET, message, descriptor))
+        _exit(1);
+    g_mutex_unlock(&sending);
+    json_decref(message);
+}
+
+static json_t *handle(json_t *request, int *descriptor) {
+    const char *name = json_get_text(request, "request");
+    for (size_t index = 0; index < G_N_ELEMENTS(REQUESTS); index++)
+        if (!strcmp(REQUESTS[index].name, name))
+            return REQUESTS[index].handle(request, descriptor);
+    return problem("the runner does not know the request %s", name);
+}
+
+json_t *serve(void) {
+    for (;;) {
+        int received;
+        json_auto_t *request = channel_receive(RUNNER_SOCKET, &received);
+        if (!request)
+            _exit(0);
+        if (!strcmp(json_get_text(request, "request"), "resume"))
+            return json_incref(request);
+        int descriptor = received;
+        json_t *reply = handle(request, &descriptor);
+        send_message(reply ? reply : json_object(), descriptor == received ? -1 : descriptor);
+        if (descriptor >= 0)
+            close(descriptor);
+    }
+}
+
+static void forward_report(const char *json) {
+    json_t *report = json_loads(json, 0, NULL);
+    const char *caller = json_get_text(report, "caller");
+    if (caller)
+        json_object_set_new(
+            report, "offset",
+            json_integer((json_int_t)objects_offset((void *)g_ascii_strtoull(caller, NULL, 16))));
+    json_object_set_new(report, "event", json_string("report"));
+    send_message(report, -1);
+}
+
+int main(void) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, RUNNER_BOARD, 0);
+    if (board == MAP_FAILED) {
+        fputs("warpbook-runner is started by warpbook.\n", stderr);
+        return 2;
+    }
+    close(RUNNER_BOARD);
+    fcntl(RUNNER_SOCKET, F_SETFD, FD_CLOEXEC);
+    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
+    simulator = dlsym(RTLD_DEFAULT, SIM_EXTENSION_SYMBOL);
+    if (simulator)
+        simulator->set_reporter(forward_report);
+    crash_watch();
+    for (;;)
+        json_decref(serve());
+}

@@ -1,0 +1,31 @@
+// The compiled host halves. Each run loads a fresh copy, so that statics in its statements start again.
+#pragma once
+
+#include "runner/runner.h"
+
+typedef struct Object Object;
+
+// {path, modules, stubs: [{marker, function, module, symbol}], symbols: [{module, symbol, name, identity}],
+//  numbers, site_count, is_disposable}. It becomes the current object; a problem has `undefined` if it did
+//  not link.
+Handler objects_load;
+
+Object *objects_current(void);
+void *object_function(const Object *object, const char *name);
+const char *object_describe_exception(const Object *object);
+
+// Frames hold their objects. One that none holds is unloaded at once if nothing can point into it, and else
+// when it is among the oldest of many.
+void object_hold(Object *object);
+void object_release(Object *object);
+
+// What the runtime knows a stub or a shadow as: itself, unless it has a translation.
+const void *objects_handle(const void *address);
+void objects_translate(const void *address, const void *handle);
+
+// The index of a launch in the current object, or -1.
+int objects_site(const char *site);
+// An address's offset in the current object, or 0.
+uint64_t objects_offset(const void *address);
+// Fills BOARD_FRAMES offsets from the calling thread's stack.
+void objects_trace(uint64_t *offsets);

@@ -1,0 +1,28 @@
+// How the kernel and a runner talk.
+//
+// The kernel sends a request, {"request": NAME, ...}, and the runner answers with one message that has no
+// "event"; it has "problem" if it failed. Before that it may send events. After a `magic` event the user's
+// code is paused, and the runner serves further requests until `resume`. runner/main.c lists the requests.
+//
+// The board is memory that both map, so that what is written there outlives a crash.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { RUNNER_SOCKET = 3, RUNNER_BOARD = 4 };
+enum { BOARD_NUMBERS = 2048, BOARD_FRAMES = 16 };
+enum { PRINTF_BUFFER_MIB = 64 };
+
+typedef struct {
+    char name[48]; // "" in a free slot
+    _Alignas(16) unsigned char value[16];
+} BoardNumber;
+
+typedef struct {
+    int statement; // the one that is running
+    bool has_crash_address, crashed_on_device_memory, overflowed_stack;
+    uint64_t crash_address;
+    uint64_t crash_frames[BOARD_FRAMES]; // offsets in the cell's object, innermost first; 0 ends them
+    BoardNumber numbers[BOARD_NUMBERS];  // the plain variables, as of the last finished statement
+} Board;

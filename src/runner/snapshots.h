@@ -1,0 +1,10 @@
+// Copies of buffers, so that each repeat of a cell starts from the same values.
+#pragma once
+
+#include "runner/runner.h"
+
+// {snapshot, versions: {name: version}}: restores the buffers that the snapshot holds, and saves in it those
+// that it lacks.
+Handler snapshots_checkpoint;
+// {snapshot}
+Handler snapshots_forget;

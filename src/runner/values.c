@@ -1,0 +1,166 @@
+#include "runner/values.h"
+
+#include "runner/buffers.h"
+#include "runner/device.h"
+#include "runner/frames.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MAX_TEXT_BYTES = 1 << 20 };
+
+static GSList *scratch;
+
+static size_t length_of(const WbValue *value) {
+    size_t length = 1;
+    for (int index = 0; index < value->rank; index++)
+        length *= value->shape[index];
+    return length;
+}
+
+json_t *values_describe(const WbValue *values, int count) {
+    json_t *all = json_array();
+    for (const WbValue *value = values; value < values + count; value++) {
+        g_autofree char *type_name = template_argument(value->type_name);
+        size_t inline_bytes =
+            value->rank == WB_RANK_TEXT ? MIN(value->shape[0], MAX_TEXT_BYTES) : value->element_bytes;
+        g_autofree char *bytes = value->rank == 0 || value->rank == WB_RANK_TEXT
+                                     ? g_base64_encode(value->data, inline_bytes)
+                                     : NULL;
+        json_array_append_new(all, json_pack("{s:I, s:s, s:i, s:i, s:I, s:i, s:[III], s:I, s:s*}", "address",
+                                             (json_int_t)(uintptr_t)value->data, "type_name", type_name,
+                                             "type", value->type, "lanes", value->lanes, "element_bytes",
+                                             (json_int_t)value->element_bytes, "rank", value->rank, "shape",
+                                             (json_int_t)value->shape[0], (json_int_t)value->shape[1],
+                                             (json_int_t)value->shape[2], "first_index",
+                                             (json_int_t)value->first_index, "bytes", bytes));
+    }
+    return all;
+}
+
+static enum cudaMemoryType memory_type(const void *address) {
+    struct cudaPointerAttributes attributes;
+    own_calls_begin();
+    bool is_known = cudaPointerGetAttributes(&attributes, address) == cudaSuccess;
+    own_calls_end();
+    return is_known ? attributes.type : cudaMemoryTypeUnregistered;
+}
+
+// A bad host address is an error from write(), where reading it ourselves would crash.
+static bool copy_out(int file, char *mapped, const char *from, size_t offset, size_t bytes) {
+    if (memory_type(from) == cudaMemoryTypeDevice) {
+        own_calls_begin();
+        cudaError_t error = REAL(cudaMemcpy)(mapped + offset, from + offset, bytes, cudaMemcpyDeviceToHost);
+        own_calls_end();
+        return !error;
+    }
+    for (size_t end = offset + bytes; offset < end;) {
+        ssize_t written = pwrite(file, from + offset, end - offset, (off_t)offset);
+        if (written <= 0)
+            return false;
+        offset += (size_t)written;
+    }
+    return true;
+}
+
+json_t *values_read(json_t *request, int *descriptor) {
+    const char *buffer = json_get_text(request, "buffer");
+    const char *from =
+        (buffer ? (const char *)buffers_address(buffer) : NULL) + json_get_integer(request, "address");
+    size_t bytes = (size_t)json_get_integer(request, "bytes"),
+           edge = (size_t)json_get_integer(request, "edge_bytes");
+    *descriptor = memfd_create("array", MFD_CLOEXEC);
+    char *mapped = ftruncate(*descriptor, (off_t)bytes)
+                       ? MAP_FAILED
+                       : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, *descriptor, 0);
+    if (mapped == MAP_FAILED)
+        return problem("there is no room to copy it: %s", g_strerror(errno));
+    bool is_read = edge && 2 * edge < bytes ? copy_out(*descriptor, mapped, from, 0, edge) &&
+                                                  copy_out(*descriptor, mapped, from, bytes - edge, edge)
+                                            : copy_out(*descriptor, mapped, from, 0, bytes);
+    munmap(mapped, bytes);
+    return is_read ? NULL
+                   : problem("that memory can't be read; is the range longer than the allocation, or has it "
+                             "been freed?");
+}
+
+void warpbook_narrow(WbValue *value, const char *name, long long from, long long to, int has_end) {
+    if (value->rank == 0)
+        warpbook_refuse("%s is not an array or a pointer, so it has no range.", name);
+    if (value->rank < 0 && !has_end)
+        warpbook_refuse("%s is a pointer, so its length is unknown.\nGive the range an end, as in %s[0:n].",
+                        name, name);
+    long long length =
+        value->rank > 0 ? (long long)length_of(value) : G_MAXINT64 / (long long)value->element_bytes;
+    to = has_end ? to : length;
+    if (from < 0 || to < from)
+        warpbook_refuse(
+            "%s[%lld:%lld] is no range.\nIt must start at 0 or later, and not end before it starts.", name,
+            from, to);
+    if (to > length)
+        warpbook_refuse("%s[%lld:%lld] goes past the end: %s has %lld elements.", name, from, to, name,
+                        length);
+    value->data = (const char *)value->data + from * (long long)value->element_bytes;
+    value->rank = 1;
+    value->shape[0] = (size_t)(to - from);
+    value->first_index = (size_t)from;
+}
+
+void warpbook_read(void *to, const void *from, size_t bytes) {
+    warpbook_pause();
+    cudaError_t error = cudaSuccess;
+    if (buffers_overruns(from, bytes)) {
+        error = cudaErrorInvalidValue;
+    } else if (memory_type(from) == cudaMemoryTypeDevice) {
+        own_calls_begin();
+        error = REAL(cudaMemcpy)(to, from, bytes, cudaMemcpyDeviceToHost);
+        own_calls_end();
+    } else {
+        memcpy(to, from, bytes);
+    }
+    if (error)
+        warpbook_refuse("an index here lies outside its array.");
+    warpbook_resume();
+}
+
+void *warpbook_scratch(size_t bytes) {
+    void *memory = NULL;
+    own_calls_begin();
+    cudaError_t error = cudaMalloc(&memory, MAX(bytes, 1));
+    error = error ? error : cudaMemset(memory, 0, bytes);
+    own_calls_end();
+    if (error)
+        warpbook_refuse(
+            "this needs %zu bytes of device memory for a moment, and they are not free.\nUse a range, "
+            "or %%free a buffer.",
+            bytes);
+    scratch = g_slist_prepend(scratch, memory);
+    return memory;
+}
+
+void values_free_scratch(void) {
+    own_calls_begin();
+    for (; scratch; scratch = g_slist_delete_link(scratch, scratch))
+        REAL(cudaFree)(scratch->data);
+    own_calls_end();
+}
+
+const void *warpbook_on_device(const WbValue *value, const char *name, size_t least_length) {
+    if (value->rank > 0 && length_of(value) < least_length)
+        warpbook_refuse(
+            "%s has %zu elements, but element %zu of it is needed.\nA bare array means its element i.", name,
+            length_of(value), least_length - 1);
+    if (memory_type(value->data) != cudaMemoryTypeUnregistered)
+        return value->data;
+    if (value->rank < 0 && !least_length)
+        warpbook_refuse("%s points to host memory of unknown length.\nGive a range, as in %s[0:n].", name,
+                        name);
+    size_t bytes = (value->rank > 0 ? length_of(value) : least_length) * value->element_bytes;
+    void *copy = warpbook_scratch(bytes);
+    own_calls_begin();
+    REAL(cudaMemcpy)(copy, value->data, bytes, cudaMemcpyHostToDevice);
+    own_calls_end();
+    return copy;
+}
