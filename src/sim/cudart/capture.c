@@ -1,4 +1,5 @@
 #include "sim/cudart/capture.h"
+#include "sim/cudart/cuda12.h"
 
 struct Capture {
     uint64_t id;

@@ -142,13 +142,24 @@ static void stage(Work *work) {
     *from = (struct cudaPitchedPtr){copy->staged, extent.width, extent.width, extent.height};
 }
 
+// A blocking copy is ordered with the work of every device that it touches.
+static void wait_for_other_device(const Region *region) {
+    SimAllocation found;
+    if (runtime.device_count > 1 && !region->on_host && sim_memory_find((uintptr_t)region->at.ptr, &found) &&
+        found.device != this_thread.device)
+        device_drain(&runtime.devices[found.device]);
+}
+
 cudaError_t copy_submit(Work *work, cudaStream_t stream, bool async) {
     const CopyWork *copy = &work->copy;
     TRY(stream_find(stream, &stream));
     if (extent_is_empty(copy->extent))
         return cudaSuccess;
-    if (!async)
+    if (!async) {
+        wait_for_other_device(&copy->to);
+        wait_for_other_device(&copy->from);
         return stream_submit(stream, work, SUBMIT_WAIT);
+    }
     if (copy->to.pageable || true_kind(copy) == cudaMemcpyHostToHost ||
         (copy->from.pageable && work->bytes > MAX_STAGED_BYTES))
         return stream_submit(stream, work, SUBMIT_WAIT_UNLESS_CAPTURED);

@@ -43,6 +43,7 @@ static cudaError_t rectangle(End to, End from, size_t width, size_t height, enum
     struct cudaPitchedPtr target, source;
     TRY(locate(to, extent, &target));
     TRY(locate(from, extent, &source));
+    VALID(height != 1 || (width <= target.pitch && width <= source.pitch));
     return copy_work_new_pitched(target, source, extent, kind, made);
 }
 

@@ -1,4 +1,5 @@
 #include "sim/cudart/capture.h"
+#include "sim/cudart/cuda12.h"
 
 static void clear(void *handle) {
     Event *event = handle;

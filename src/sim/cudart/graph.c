@@ -1,5 +1,6 @@
 // The shape of graphs: nodes and edges.
 #include "sim/cudart/graph.h"
+#include "sim/cudart/cuda12.h"
 
 #include <stdio.h>
 

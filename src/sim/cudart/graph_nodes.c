@@ -1,6 +1,7 @@
 // What nodes do. Each kind has one call to add it, one to change it, one to change it once instantiated, and
 // one to read it; all four come down to the general forms at the top.
 #include "sim/cudart/copy.h"
+#include "sim/cudart/cuda12.h"
 #include "sim/cudart/graph.h"
 #include "sim/cudart/report.h"
 

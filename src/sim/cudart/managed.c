@@ -1,6 +1,7 @@
 // Hints about managed memory. Nothing migrates here, so they are checked and remembered, for a whole
 // allocation.
 #include "sim/cudart/chunk.h"
+#include "sim/cudart/cuda12.h"
 #include "sim/cudart/stream.h"
 
 // The chunk is NULL for a __managed__ variable.

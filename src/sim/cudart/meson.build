@@ -19,7 +19,7 @@ versions = configure_file(input: 'versions.map.in', output: 'versions.map', conf
 # Calls within the library must stay there, even when a program wraps some of its entry points.
 shared_library('cudart', generated,
                files('allocate.c', 'array.c', 'call.c', 'capture.c', 'chunk.c', 'copy.c', 'copy_calls.c',
-                     'device.c', 'errors.c', 'event.c', 'extension.c', 'fill.c', 'function.c', 'graph.c',
+                     'cuda12.c', 'device.c', 'errors.c', 'event.c', 'extension.c', 'fill.c', 'function.c', 'graph.c',
                      'graph_exec.c', 'graph_nodes.c', 'image.c', 'launch.c', 'library.c', 'managed.c',
                      'module.c', 'object.c', 'output.c', 'pool.c', 'properties.c', 'region.c', 'report.c',
                      'scheduler.c', 'stream.c', 'texture_object.c', 'trace.c'),

@@ -3,6 +3,8 @@
 #include "sim/cudart/image.h"
 #include "sim/cudart/report.h"
 
+#include <stdlib.h>
+
 #define WRAPPER_MAGIC 0x466243b1
 #define UNUSED_TEXTS_KEPT 16
 
@@ -255,15 +257,20 @@ EXPORT void __cudaRegisterManagedVar(void **handle, void **hostVarPtrAddress, ch
     module->has_managed = true;
     module->managed_device = this_thread.device;
     SimInstance *instance;
+    cudaError_t last_error = this_thread.last_error;
     if (module_instance(module, current_device(), &instance) == cudaSuccess)
         point_at_managed(symbol, instance);
+    this_thread.last_error = last_error;
 }
 
-// Managed variables were placed as they were registered.
+// Host code calls this before it first touches a managed variable, and takes no notice of a failure. The
+// variables were placed as they were registered, or the reason why not has been reported.
 EXPORT char __cudaInitModule(void **handle) {
     LOCKED();
     const Module *module = (Module *)handle;
-    return (char)(!module->has_managed || module->instances[module->managed_device]);
+    if (module->has_managed && !module->instances[module->managed_device])
+        exit(EXIT_FAILURE);
+    return true;
 }
 
 // Its result is an address, so it can't take the generated refusal.

@@ -46,7 +46,7 @@ BOTH(ManagedMemory, managedMemory, 1)
 BOTH(ConcurrentManagedAccess, concurrentManagedAccess, 1)
 BOTH(MemoryPoolsSupported, memoryPoolsSupported, 1)
 ATTRIBUTE(MemSyncDomainCount, 1)
-BOTH(NumaId, deviceNumaId, -1)
+ATTRIBUTE(NumaId, -1)
 
 BOTH(TextureAlignment, textureAlignment, TEXTURE_ALIGNMENT)
 BOTH(TexturePitchAlignment, texturePitchAlignment, TEXTURE_PITCH_ALIGNMENT)

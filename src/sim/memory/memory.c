@@ -77,6 +77,10 @@ static Row *live_row_holding(uint64_t address) {
     return row && !row->public.freed && address - row->public.base < MAX(row->public.bytes, 1) ? row : NULL;
 }
 
+static void forget(Row *row) {
+    g_tree_remove(rows, (void *)row->slot_start);
+}
+
 // Takes less where the process's address space is limited.
 static bool reserve(Range *range) {
     for (size_t bytes = LARGEST_RANGE; !range->end && bytes >= 64 * MIB; bytes /= 2) {
@@ -101,7 +105,11 @@ static bool place(Row *row, Range *range) {
             wraps++;
             continue;
         }
-        const Row *in_the_way = row_overlapping(range->next, range->next + slot);
+        Row *in_the_way;
+        while ((in_the_way = row_overlapping(range->next, range->next + slot)) && !in_the_way->storage) {
+            g_queue_remove(&freed_rows, in_the_way);
+            forget(in_the_way);
+        }
         if (in_the_way) {
             range->next = in_the_way->slot_end;
             continue;
@@ -142,10 +150,6 @@ static bool back(Row *row, int fd) {
     return row->storage != NULL;
 }
 
-static void forget(Row *row) {
-    g_tree_remove(rows, (void *)row->slot_start);
-}
-
 static void retire(Row *row) {
     if (row->backing == BACKING_HEAP)
         free(row->storage);
@@ -156,6 +160,7 @@ static void retire(Row *row) {
         munmap(row->storage, MAX(row->public.bytes, 1));
     else
         madvise((void *)row->slot_start, row->slot_end - row->slot_start, MADV_DONTNEED);
+    row->storage = NULL;
     g_queue_push_tail(&freed_rows, row);
     if (freed_rows.length > FREED_ROWS_KEPT)
         forget(g_queue_pop_head(&freed_rows));
