@@ -57,6 +57,7 @@ static void warp_start(Warp *warp, const Run *run) {
     warp->live = SIM_ALL_LANES >> (SIM_LANES - threads);
     warp->wake_ns = 0;
     warp->long_turns = 0;
+    warp->ran_out_polling = false;
     SIM_EACH_LANE(number, warp->partly_arrived)
     warp->arrived[number] = 0;
     warp->partly_arrived = 0;

@@ -11,7 +11,7 @@
 #define DEFAULT_RESIDENT_BLOCKS 256
 #define PAUSED_BLOCKS 4   // that may be between a load and a store, on each host thread
 #define PATIENCE 64       // rounds of waiting before a second block is started
-#define LONG_PASSES 256   // that count as one round of waiting
+#define LONG_PASSES 4096  // that count as one round of waiting
 #define MAX_CLAIM 16      // blocks taken at once
 #define HELP_AFTER_US 200 // a shorter launch is not worth a thread
 #define FIRST_REPORT_US 1000000

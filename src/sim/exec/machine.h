@@ -71,8 +71,10 @@ struct Warp {
     bool counting; // the observer hears of every instruction
     Block *block;
     int turn_left;
-    bool polled;         // in this turn
-    unsigned long_turns; // in a row, that ran out without polling
+    bool polled;          // in this turn
+    bool waiting;         // it has surely been polling for long, and not just reading a few volatile values
+    bool ran_out_polling; // in the last turn
+    unsigned long_turns;  // in a row, that ran out without polling
     unsigned index;
     SimMask live;
     SimMask arrived[BARRIER_COUNT]; // lanes that wait for the rest of the warp to be counted
@@ -156,6 +158,7 @@ static inline Run *run_of(const Warp *warp) {
 static inline void warp_poll(Warp *warp, int cost, bool widely) {
     warp->turn_left = MAX(warp->turn_left - cost, 0);
     warp->polled = true;
+    warp->waiting |= cost == TURN_LENGTH;
     warp->block->polled |= widely;
 }
 

@@ -69,10 +69,11 @@ static inline bool pick(Warp *warp, Cursor *cursor) {
 
 // The turn has run out at the top of a loop. Returns whether the warp's other groups should run now.
 static bool end_of_turn(Warp *warp, const SimOp *op, SimMask mask) {
-    bool yields = warp->polled || ++warp->long_turns % LONG_TURNS_BEFORE_YIELD == 0;
+    bool yields = (warp->polled && warp->waiting) || ++warp->long_turns % LONG_TURNS_BEFORE_YIELD == 0;
     warp_park(warp, op, mask, yields ? GROUP_YIELDED : GROUP_READY);
     warp->turn_left = TURN_LENGTH;
-    warp->polled = false;
+    warp->ran_out_polling |= warp->polled;
+    warp->polled = warp->waiting = false;
     return yields;
 }
 
@@ -201,7 +202,8 @@ bool warp_take_turn(Warp *warp) {
     if (!asleep)
         warp_release(warp, GROUP_YIELDED, 0);
     warp->turn_left = TURN_LENGTH;
-    warp->polled = false;
+    warp->waiting = warp->ran_out_polling;
+    warp->polled = warp->ran_out_polling = false;
     for (Cursor cursor; goes_on && pick(warp, &cursor); ran = true)
         goes_on = G_UNLIKELY(warp->counting) ? run_group(warp, cursor, true) : run_group(warp, cursor, false);
     return ran || asleep;

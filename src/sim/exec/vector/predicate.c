@@ -20,11 +20,15 @@ static void set_combined(SimWarp *warp, const SimOp *op, SimMask mask, SimMask v
         sim_set_predicate(warp, op->operands[1], mask, second);
 }
 
-#define TEST(name, condition)                                                                                \
+#define TEST(name, condition) TEST_BY(name, EACH_LANE flags[l] = -(uint32_t)(condition))
+#define DOUBLE_TEST(name, condition)                                                                         \
+    TEST_BY(name, _Alignas(32) double x[SIM_LANES], y[SIM_LANES]; gather_pair(a, x); gather_pair(b, y);      \
+            EACH_LANE x[l] = as_double(-(uint64_t)(condition)); scatter_pair(x, flags))
+#define TEST_BY(name, ...)                                                                                   \
     static void name(SimWarp *warp, const SimOp *op, SimMask mask) {                                         \
         const uint32_t *a = SOURCE(op->first[2]), *b = SOURCE(op->first[3]);                                 \
-        _Alignas(32) uint32_t flags[SIM_LANES];                                                              \
-        EACH_LANE flags[l] = -(uint32_t)(condition);                                                         \
+        _Alignas(32) uint32_t flags[2 * SIM_LANES];                                                          \
+        __VA_ARGS__;                                                                                         \
         SimMask value = mask_from_flags(flags) ^ -(SimMask)((op->detail & INVERTED) != 0);                   \
         if (G_UNLIKELY(op->detail & COMBINED))                                                               \
             set_combined(warp, op, mask, value);                                                             \
@@ -42,7 +46,7 @@ TEST(equal64, (A == B) & (A_HIGH == B_HIGH))
 TEST(less_u64, (A_HIGH < B_HIGH) | ((A_HIGH == B_HIGH) & (A < B)))
 TEST(less_s64, ((int32_t)A_HIGH < (int32_t)B_HIGH) | ((A_HIGH == B_HIGH) & (A < B)))
 
-#define FLOAT_TESTS(type, x, y)                                                                              \
+#define FLOAT_TESTS(TEST, type, x, y)                                                                        \
     TEST(equal_##type, x == y)                                                                               \
     TEST(less_##type, x < y)                                                                                 \
     TEST(at_most_##type, x <= y)                                                                             \
@@ -51,9 +55,9 @@ TEST(less_s64, ((int32_t)A_HIGH < (int32_t)B_HIGH) | ((A_HIGH == B_HIGH) & (A < 
     static const SimRun type##_tests[] = {equal_##type, less_##type, at_most_##type, apart_##type,           \
                                           unordered_##type};
 
-FLOAT_TESTS(f32, as_float(A), as_float(B))
-FLOAT_TESTS(ftz, as_float(flush_word(A)), as_float(flush_word(B)))
-FLOAT_TESTS(f64, as_double(A64), as_double(B64))
+FLOAT_TESTS(TEST, f32, as_float(A), as_float(B))
+FLOAT_TESTS(TEST, ftz, as_float(flush_word(A)), as_float(flush_word(B)))
+FLOAT_TESTS(DOUBLE_TEST, f64, x[l], y[l])
 
 enum { EQUAL, LESS, AT_MOST, APART, UNORDERED };
 

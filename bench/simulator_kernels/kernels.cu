@@ -5,7 +5,9 @@
 #include <vector>
 
 typedef void Work(const float *a, const float *b, float *c, int n);
-extern "C" Work loop_matmul, loop_reduce, loop_add;
+extern "C" {
+Work loop_matmul, loop_reduce, loop_add;
+}
 
 constexpr int TILE = 16, BLOCK = 256, REPEATS = 7;
 
@@ -58,7 +60,8 @@ template <typename Action> double best_seconds(Action action) {
     for (int i = 0; i < REPEATS; i++) {
         auto start = std::chrono::steady_clock::now();
         action();
-        best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        best =
+            std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
     return best;
 }
@@ -75,7 +78,8 @@ bool measure(const char *name, Work *kernel, Work *loop, int n, bool square) {
         cudaMalloc(&device[i], bytes);
         cudaMemcpy(device[i], sources[i], bytes, cudaMemcpyHostToDevice);
     }
-    dim3 grid = square ? dim3(n / TILE, n / TILE) : dim3(n / BLOCK), block = square ? dim3(TILE, TILE) : dim3(BLOCK);
+    dim3 grid = square ? dim3(n / TILE, n / TILE) : dim3(n / BLOCK),
+         block = square ? dim3(TILE, TILE) : dim3(BLOCK);
     double simulated = best_seconds([&] {
         kernel<<<grid, block>>>(device[0], device[1], device[2], n);
         cudaDeviceSynchronize();
