@@ -22,12 +22,11 @@ static cudaError_t explain(const SimAllocation *near, uint64_t address, size_t b
     if (address < near->base)
         return MISTAKE("copy_out_of_bounds", "%s %s memory that starts %zu bytes before %s.",
                        this_thread.call, verb, (size_t)(near->base - address), what);
-    size_t offset = address - near->base;
-    return MISTAKE(
-        "copy_out_of_bounds",
-        "%s %s %zu bytes at offset %zu of %s, which goes %zu bytes past its end. Check the size here "
-        "against the allocation's: both count bytes, not elements.",
-        this_thread.call, verb, bytes, offset, what, offset + bytes - near->bytes);
+    size_t offset = address - near->base, excess = offset + bytes - near->bytes;
+    return MISTAKE("copy_out_of_bounds",
+                   "%s %s %zu bytes at offset %zu of %s, and goes %zu byte%s past its end. Check the size "
+                   "here against the allocation's: both count bytes, not elements.",
+                   this_thread.call, verb, bytes, offset, what, excess, excess == 1 ? "" : "s");
 }
 
 cudaError_t region_init(Region *region, struct cudaPitchedPtr at, struct cudaExtent extent,

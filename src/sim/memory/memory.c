@@ -88,7 +88,8 @@ static bool reserve(Range *range) {
         if (start == MAP_FAILED)
             continue;
         madvise(start, bytes, MADV_DONTDUMP);
-        range->next = range->start = round_up((uintptr_t)start, GRANULE);
+        range->next = round_up((uintptr_t)start, GRANULE);
+        range->start = range->next;
         range->end = (uintptr_t)start + bytes;
     }
     return range->end != 0;
