@@ -77,10 +77,10 @@ def comments(source, word):
     ]
 
 
-def check_case(folder, case, flag, **environment):
+def check_case(folder, case, flag, threads, **environment):
     source = case.read_text()
     options = [option for _, text in comments(source, "run") for option in text.split()]
-    lines, out = run_ptx(folder, compile_to_ptx(source, flag), *options, **environment)
+    lines, out = run_ptx(folder, compile_to_ptx(source, flag), *options, f"--threads={threads}", **environment)
     wanted = [re.escape(text) for _, text in comments(source, "prints")]
     wanted += [f"^line {number}: .*{re.escape(text)}" for number, text in comments(source, "error")]
     assert len(lines) == len(wanted), lines
@@ -93,15 +93,15 @@ def check_case(folder, case, flag, **environment):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_case(tmp_path, case):
-    check_case(tmp_path, case, "-lineinfo", WARPBOOK_SIM_THREADS="3")
-    check_case(tmp_path, case, "-lineinfo", WARPBOOK_SIM_THREADS="1", WARPBOOK_SIM_PORTABLE="1")
+    check_case(tmp_path, case, "-lineinfo", 3)
+    check_case(tmp_path, case, "-lineinfo", 1, WARPBOOK_SIM_PORTABLE="1")
 
 
 @pytest.mark.parametrize(
     "name", ["calls", "collectives", "barriers", "spaces", "printf", "lock_in_warp", "reconvergence", "lost_updates"]
 )
 def test_unoptimised_case(tmp_path, name):
-    check_case(tmp_path, ROOT / f"tests/sim_cases/{name}.cu", "-G")
+    check_case(tmp_path, ROOT / f"tests/sim_cases/{name}.cu", "-G", 2)
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,7 @@ typedef struct {
     bool cooperative;            // the engine supplies the grid barrier's workspace
     uint32_t multiprocessors;    // for %smid and %nsmid
     uint32_t resident_blocks;    // how many blocks may be started while others wait on them; 0 for a default
+    uint32_t host_threads;       // 0 for one on each core
     size_t stack_bytes;          // cudaLimitStackSize
     const SimObserver *observer; // or NULL
     const atomic_bool *cancel;   // or NULL; the launch ends soon after it becomes true
@@ -107,6 +108,6 @@ typedef struct {
     char message[512];    // for a learner; holds no position
 } SimOutcome;
 
-// Runs the grid to its end or first fault, on the calling thread and up to WARPBOOK_SIM_THREADS - 1 others
-// (default: one for each core). Several launches may run at once.
+// Runs the grid to its end or first fault, on the calling thread and others.
+// Several launches may run at once.
 SimOutcome sim_launch(const SimLaunch *launch);

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static int grid = 1, block = 32, shared_bytes, words = 32, damage;
+static int grid = 1, block = 32, shared_bytes, words = 32, threads, damage;
 static gboolean cooperative, watch, cancels;
 static char *input_path, *output_path;
 static atomic_bool cancelled;
@@ -20,6 +20,7 @@ static const GOptionEntry options[] = {
     {"block", 0, 0, G_OPTION_ARG_INT, &block},
     {"shared", 0, 0, G_OPTION_ARG_INT, &shared_bytes},
     {"words", 0, 0, G_OPTION_ARG_INT, &words},
+    {"threads", 0, 0, G_OPTION_ARG_INT, &threads},
     {"cooperative", 0, 0, G_OPTION_ARG_NONE, &cooperative},
     {"watch", 0, 0, G_OPTION_ARG_NONE, &watch},
     {"input", 0, 0, G_OPTION_ARG_FILENAME, &input_path},
@@ -82,6 +83,7 @@ static void run_kernels(SimModule *module, const char *input, size_t input_bytes
                         .parameters = parameters,
                         .cooperative = cooperative,
                         .multiprocessors = 4,
+                        .host_threads = threads,
                         .stack_bytes = 1024,
                         .observer = watch ? &watcher : NULL,
                         .cancel = &cancelled,

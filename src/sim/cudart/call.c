@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#define MOST_HOST_THREADS 1024
 #define LARGEST_CAPACITY 0x1p40
 
 _Thread_local HostThread this_thread;
@@ -23,11 +24,12 @@ static char *setting(const char *name) {
     return text && *g_strstrip(text) ? g_steal_pointer(&text) : NULL;
 }
 
-static int read_device_count(void) {
-    g_autofree char *text = setting("WARPBOOK_SIM_DEVICES");
-    guint64 count = 1;
-    if (text && !g_ascii_string_to_unsigned(text, 10, 1, SIM_MAX_DEVICES, &count, NULL))
-        refuse_setting("WARPBOOK_SIM_DEVICES", "a number from 1 to " G_STRINGIFY(SIM_MAX_DEVICES));
+static int read_count(const char *name, int usual, int most) {
+    g_autofree char *text = setting(name);
+    g_autofree char *wanted = g_strdup_printf("a number from 1 to %d", most);
+    guint64 count = usual;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, most, &count, NULL))
+        refuse_setting(name, wanted);
     return (int)count;
 }
 
@@ -54,7 +56,8 @@ static void start(void) {
     started = true;
     read_capacity();
     runtime.launches_block = g_strcmp0(g_getenv("CUDA_LAUNCH_BLOCKING"), "1") == 0;
-    runtime.device_count = read_device_count();
+    runtime.device_count = read_count("WARPBOOK_SIM_DEVICES", 1, SIM_MAX_DEVICES);
+    runtime.host_threads = read_count("WARPBOOK_SIM_THREADS", 0, MOST_HOST_THREADS);
     for (int i = 0; i < runtime.device_count; i++)
         device_init(&runtime.devices[i], i);
 }

@@ -63,6 +63,7 @@ static SimLaunch describe(const Work *work) {
         .cooperative = kernel->cooperative,
         .multiprocessors = MULTIPROCESSORS,
         .resident_blocks = kernel->resident_blocks,
+        .host_threads = runtime.host_threads,
         .stack_bytes = device->limits[cudaLimitStackSize],
         .cancel = &device->faulted,
         .print = on_print,

@@ -103,6 +103,7 @@ typedef struct {
 
 typedef struct {
     int device_count;
+    int host_threads; // 0 for one on each core
     Device devices[SIM_MAX_DEVICES];
     SimChecks checks;
     bool profiling;

@@ -17,9 +17,8 @@
 #define FIRST_REPORT_US 1000000
 #define REPORT_EVERY_US 500000
 #define WORKSPACE_BYTES 256
-#define MAX_THREADS 1024
 
-static void *work(void *run);
+static void *work(void *pointer);
 
 static bool claim_blocks(Worker *worker) {
     Run *run = worker->run;
@@ -178,13 +177,11 @@ static void *work(void *pointer) {
     return NULL;
 }
 
-static unsigned thread_count(const SimObserver *observer) {
-    const char *setting = g_getenv("WARPBOOK_SIM_THREADS");
-    guint64 count;
-    if (observer->one_thread)
+static unsigned thread_count(const Run *run) {
+    if (run->observer->one_thread)
         return 1;
-    if (setting && g_ascii_string_to_unsigned(setting, 10, 1, MAX_THREADS, &count, NULL))
-        return count;
+    if (run->launch->host_threads)
+        return run->launch->host_threads;
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores)
                                                            : g_get_num_processors();
@@ -272,7 +269,7 @@ SimOutcome sim_launch(const SimLaunch *launch) {
                .shared_bytes = dynamic->offset + launch->dynamic_shared_bytes,
                .started_us = g_get_monotonic_time()};
     run.block_warps = (run.block_threads + SIM_LANES - 1) / SIM_LANES;
-    run.thread_count = thread_count(run.observer);
+    run.thread_count = thread_count(&run);
     run.next_report_us = run.started_us + FIRST_REPORT_US;
     g_mutex_init(&run.lock);
     if (info->unsupported)

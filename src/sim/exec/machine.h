@@ -235,7 +235,7 @@ void lanes_return(Warp *warp, const SimOp *op, SimMask mask);
 // block.c
 // NULL if the host has no memory for it.
 Block *block_new(Worker *worker);
-void block_free(void *block);
+void block_free(void *pointer);
 void block_start(Block *block, uint64_t number);
 // Gives each warp a turn.
 void block_run_round(Block *block);
