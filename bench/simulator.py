@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 SOURCES = Path(__file__).resolve().parent / "simulator_kernels"
+ROUNDS = 4  # one core and two take turns, so that a busy moment spoils neither
 MOST_TIMES_C = 2  # for naive matmul
 LEAST_TIMES_NUMBA = 1000
 LEAST_GAIN_ON_TWO_CORES = 1.7
@@ -38,12 +39,17 @@ def timings(*command: str | Path, **environment: str) -> dict[str, Timing]:
     return {name: Timing(*map(float, figures)) for name, *figures in map(str.split, lines)}
 
 
+def best(runs: list[dict[str, Timing]]) -> dict[str, Timing]:
+    return {name: Timing(*map(min, zip(*(run[name] for run in runs), strict=True))) for name in runs[0]}
+
+
 def main() -> int:
     warpbook = shutil.which("warpbook") or sys.exit("warpbook is not on PATH")
     library = str(Path(warpbook).resolve().parents[1] / "lib/warpbook/sim")
     with tempfile.TemporaryDirectory() as folder:
         program = build(Path(folder))
-        one, two = (timings(program, LD_LIBRARY_PATH=library, WARPBOOK_SIM_THREADS=count) for count in "12")
+        runs = [timings(program, LD_LIBRARY_PATH=library, WARPBOOK_SIM_THREADS=count) for count in "12" * ROUNDS]
+    one, two = best(runs[0::2]), best(runs[1::2])
     numba = timings(sys.executable, SOURCES / "numba_kernels.py")
     print(f"{'kernel':14}{'one core, ms':>14}{'time / C loop':>15}{'rate / Numba':>14}{'two cores':>11}")
     missed = False

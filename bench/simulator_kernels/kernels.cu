@@ -9,7 +9,7 @@ extern "C" {
 Work loop_matmul, loop_reduce, loop_add;
 }
 
-constexpr int TILE = 16, BLOCK = 256, REPEATS = 7;
+constexpr int TILE = 16, BLOCK = 256, REPEATS = 4;
 
 __global__ void naive_matmul(const float *a, const float *b, float *c, int n) {
     int row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;

@@ -12,7 +12,7 @@
 #define PAUSED_BLOCKS 4   // that may be between a load and a store, on each host thread
 #define PATIENCE 64       // rounds of waiting before a second block is started
 #define LONG_PASSES 4096  // that count as one round of waiting
-#define MAX_CLAIM 16      // blocks taken at once
+#define MAX_CLAIM 64      // blocks taken at once
 #define HELP_AFTER_US 200 // a shorter launch is not worth a thread
 #define FIRST_REPORT_US 1000000
 #define REPORT_EVERY_US 500000
