@@ -1,4 +1,4 @@
-base_lib = static_library('base', files('channel.c', 'error.c', 'number.c', 'paths.c', 'signals.c'),
+base_lib = static_library('base', files('channel.c', 'error.c', 'number.c', 'paths.c', 'signals.c', 'text.c'),
                           include_directories: src_include, dependencies: [glib, jansson, libm], pic: true)
 base = declare_dependency(link_with: base_lib, include_directories: src_include,
                           dependencies: [glib, jansson, libm])

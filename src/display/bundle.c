@@ -14,15 +14,6 @@ void bundle_set_data(json_t *bundle, json_t *data) {
     json_object_set_new(bundle, "application/vnd.warpbook+json", data);
 }
 
-json_t *json_text(const char *text) {
-    if (!text)
-        return json_null();
-    if (g_utf8_validate(text, -1, NULL))
-        return json_string_nocheck(text);
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string_nocheck(valid);
-}
-
 json_t *json_figure(double value) {
     if (isfinite(value))
         return json_real(value);

@@ -138,6 +138,8 @@ void execution_prepare(json_t *request) {
         on_exit(on_program_exit, NULL);
     launches_begin(json_get_flag(run.options, "timed"), json_get_flag(run.options, "copies"));
     configure_simulator(false);
+    if (simulator)
+        simulator->reset_profile();
     if (simulator && json_get_flag(run.options, "trace"))
         simulator->start_trace();
 }

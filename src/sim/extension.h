@@ -19,11 +19,12 @@ typedef enum { SIM_CHECKS_BOUNDS, SIM_CHECKS_DEFAULT, SIM_CHECKS_ALL } SimChecks
 //   second
 //   {"report": "printf_lost", "lines"}
 //   {"report": "finding", "type", "kernel", "file", "line", "message", "count", "other_file", "other_line"}
-// A report about a runtime call has no kernel, file or line. It has "call", the function's name, and
-// "caller", the address that the call returns to, as text ("0x55d0c0de"); for a leak these are the
-// allocation's. "callers" lists that address and a few frames above it, since the first may lie in a wrapper.
-// Findings of this kind are `copy_out_of_bounds`, `copy_direction`, `use_after_free`, `double_free`,
-// `invalid_free` and `leak`. Leaks are looked for only under SIM_CHECKS_ALL.
+// A kernel's findings are `race`, `uninitialized`, `divergent_barrier`, `warp_mask` and `unchecked`; the
+// second line of their message is the cure. A report about a runtime call has no kernel, file or line. It has
+// "call", the function's name, and "caller", the address that the call returns to, as text ("0x55d0c0de");
+// for a leak these are the allocation's. "callers" lists that address and a few frames above it, since the
+// first may lie in a wrapper. Findings of this kind are `copy_out_of_bounds`, `copy_direction`,
+// `use_after_free`, `double_free`, `invalid_free` and `leak`. Leaks are looked for only under SIM_CHECKS_ALL.
 typedef void (*SimReporter)(const char *json);
 
 typedef struct {
@@ -43,8 +44,12 @@ typedef struct {
     // Waits for all work, reports the findings gathered since the last call (leaks too, at a program's end),
     // and forgets them.
     void (*flush_findings)(bool program_ended);
-    // The counts since profiling was turned on, as JSON text to free().
+    // The counts since reset_profile, as JSON text to free(): {"rows": [...], "launches": {KERNEL: N}}. A row
+    // has "kernel", "file", "line", the counts that checks/counts.c lists, and perhaps "global_sample" and
+    // "shared_sample": the line's most wasteful request, as "addresses", "active" (a mask), "bytes" and
+    // "excess".
     char *(*profile)(void);
+    void (*reset_profile)(void);
     // Records the work that is given to streams from now on.
     void (*start_trace)(void);
     // Waits for all work, stops recording, and returns JSON text to free(): {"rows": [...], "dropped": N}.

@@ -9,6 +9,7 @@ subdir('ptx')
 subdir('ops')
 subdir('texture')
 subdir('exec')
+subdir('checks')
 
 sim_engine_lib = static_library('sim_engine', sim_sources, c_args: sim_args, link_whole: sim_variants,
                                 dependencies: sim_dependencies, pic: true, gnu_symbol_visibility: 'hidden')

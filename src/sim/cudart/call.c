@@ -52,8 +52,21 @@ static void read_capacity(void) {
         refuse_setting("WARPBOOK_SIM_MEMORY", "a size from 1M to 1T, such as 512M or 16G");
 }
 
+static void read_checks(void) {
+    static const char *const names[] = {"bounds", "default", "all"};
+    g_autofree char *text = setting("WARPBOOK_SIM_CHECKS");
+    for (SimChecks checks = 0; text && checks < G_N_ELEMENTS(names); checks++)
+        if (g_ascii_strcasecmp(text, names[checks]) == 0) {
+            runtime.checks = checks;
+            return;
+        }
+    if (text)
+        refuse_setting("WARPBOOK_SIM_CHECKS", "bounds, default or all");
+}
+
 static void start(void) {
     started = true;
+    read_checks();
     read_capacity();
     runtime.launches_block = g_strcmp0(g_getenv("CUDA_LAUNCH_BLOCKING"), "1") == 0;
     runtime.device_count = read_count("WARPBOOK_SIM_DEVICES", 1, SIM_MAX_DEVICES);

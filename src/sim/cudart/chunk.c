@@ -1,5 +1,6 @@
 #include "sim/cudart/chunk.h"
 
+#include "sim/checks/written.h"
 #include "sim/cudart/capture.h"
 
 static GHashTable *chunks; // by address
@@ -36,6 +37,8 @@ cudaError_t chunk_new(ChunkType type, int device, size_t bytes, Chunk **made) {
         TRY(device_synchronize(&runtime.devices[device]));
         REQUIRE(sim_memory_allocate(device, kind, bytes, NULL, &allocation), cudaErrorMemoryAllocation);
     }
+    if (type == CHUNK_DEVICE)
+        written_track(&allocation);
     *made = chunk_adopt(type, &allocation);
     return cudaSuccess;
 }
@@ -77,6 +80,7 @@ void chunk_release(Chunk *chunk) {
     chunk->given_up = true;
     if (chunk->graph_holds)
         return;
+    written_forget(chunk->allocation.serial);
     sim_memory_free(chunk->allocation.base);
     g_hash_table_remove(chunks, (void *)chunk->allocation.base);
 }

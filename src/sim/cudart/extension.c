@@ -1,4 +1,5 @@
 // See extension.h.
+#include "sim/checks/checks.h"
 #include "sim/cudart/chunk.h"
 #include "sim/cudart/module.h"
 #include "sim/cudart/trace.h"
@@ -54,7 +55,14 @@ static void flush_findings(bool program_ended) {
 static char *profile(void) {
     LOCKED();
     drain_devices();
-    return g_strdup("{\"rows\":[]}");
+    json_auto_t *counts = watch_counts();
+    return json_dumps(counts, JSON_COMPACT);
+}
+
+static void reset_profile(void) {
+    LOCKED();
+    drain_devices();
+    watch_reset_counts();
 }
 
 static void start_trace(void) {
@@ -84,6 +92,7 @@ EXPORT const SimExtension warpbook_sim_extension = {
     .configure = configure,
     .flush_findings = flush_findings,
     .profile = profile,
+    .reset_profile = reset_profile,
     .start_trace = start_trace,
     .stop_trace = stop_trace,
     .set_registers = set_registers,

@@ -1,4 +1,5 @@
 // Checking a launch, and handing it to the engine when its turn comes.
+#include "sim/checks/checks.h"
 #include "sim/cudart/function.h"
 #include "sim/cudart/output.h"
 #include "sim/cudart/report.h"
@@ -83,6 +84,8 @@ static void run(const Work *work) {
         device_fault(device, error);
         return;
     }
+    Watch *watch = watch_new(&launch, runtime.checks, runtime.profiling);
+    launch.observer = watch_observer(watch);
     runtime_unlock();
     SimOutcome outcome = sim_launch(&launch);
     if (outcome.status != SIM_OK && outcome.status != SIM_CANCELLED) {
@@ -92,6 +95,7 @@ static void run(const Work *work) {
                             outcome.position, outcome.message);
     }
     runtime_lock();
+    watch_finish(watch, findings_gathered());
     if (outcome.status != SIM_OK)
         device_fault(device, error_for_status[outcome.status]);
 }

@@ -1,5 +1,6 @@
 #include "sim/cudart/region.h"
 
+#include "sim/checks/written.h"
 #include "sim/cudart/report.h"
 
 #include <string.h>
@@ -90,6 +91,7 @@ void region_write(Device *device, const Region *to, const Region *from, struct c
         device_fault(device, cudaErrorIllegalAddress);
         return;
     }
+    g_autoptr(Written) written = written_find(target.allocation.serial);
     sim_memory_hold();
     runtime_unlock();
     for (size_t z = 0; z < extent.depth; z++)
@@ -98,6 +100,8 @@ void region_write(Device *device, const Region *to, const Region *from, struct c
                 memmove(row_of(&target, y, z), row_of(&source, y, z), extent.width);
             else
                 fill_row(row_of(&target, y, z), extent.width, value, value_bytes);
+            if (written)
+                written_mark_range(written, row_of(&target, y, z) - target.allocation.host, extent.width);
         }
     sim_memory_release();
     runtime_lock();

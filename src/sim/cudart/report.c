@@ -1,5 +1,7 @@
 #include "sim/cudart/report.h"
 
+#include "base/text.h"
+
 #include <execinfo.h>
 #include <stdio.h>
 
@@ -52,12 +54,6 @@ void report(json_t *object) {
     current(text);
 }
 
-// File names and PTX may be in any encoding.
-static json_t *json_text(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
-
 void report_about_kernel(const char *what, const char *kernel, SimPosition position, const char *message) {
     json_t *object = json_pack("{ss so}", "report", what, "message", json_text(message));
     if (kernel)
@@ -87,14 +83,16 @@ cudaError_t needs_gpu(const char *format, ...) {
     return fail(cudaErrorNotSupported);
 }
 
+json_t *findings_gathered(void) {
+    return findings ? findings : (findings = json_object());
+}
+
 void finding_at(const CallSite *site, const char *type, const char *format, ...) {
     if (runtime.checks == SIM_CHECKS_BOUNDS)
         return;
-    if (!findings)
-        findings = json_object();
     // The innermost caller may be one of the toolkit's inline wrappers, which many lines share.
     g_autofree char *key = g_strdup_printf("%s %p %p", type, site->callers[0], site->callers[1]);
-    json_t *known = json_object_get(findings, key);
+    json_t *known = json_object_get(findings_gathered(), key);
     if (known) {
         json_t *count = json_object_get(known, "count");
         json_integer_set(count, json_integer_value(count) + 1);
@@ -117,7 +115,7 @@ void findings_flush(void) {
 
 // A program that runs by itself has nobody to ask for its findings.
 __attribute__((destructor)) static void flush_at_exit(void) {
-    if (reporter || !findings)
+    if (reporter || !json_object_size(findings))
         return;
     LOCKED();
     findings_flush();

@@ -23,6 +23,8 @@ cudaError_t needs_gpu(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 // Keeps a finding for findings_flush(). Those of one type from one place are counted together.
 void finding_at(const CallSite *site, const char *type, const char *format, ...) G_GNUC_PRINTF(3, 4);
+// Lends those that are kept, each under a key of its own.
+json_t *findings_gathered(void);
 void findings_flush(void);
 
 // Keeps a finding about the call in progress, and fails it.

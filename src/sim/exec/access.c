@@ -1,6 +1,8 @@
 // Finds what an address reaches, and checks it. This is the general way; vector/transfer.c has a quick one.
+#include "sim/exec/decoder.h"
 #include "sim/exec/machine.h"
 #include "sim/memory/memory.h"
+#include "sim/ops/number.h"
 
 static bool holds(const Region *region, uint64_t address, unsigned bytes) {
     uint64_t offset = address - region->address;
@@ -78,15 +80,23 @@ static uint64_t generic_address(SimSpace space, uint64_t address) {
     return window_of(space) + (space == SIM_SHARED ? (uint32_t)address : address);
 }
 
-static bool is_observed(const Warp *warp, SimSpace written_space, SimSpace space) {
+static bool is_observed(const Warp *warp, const SimOp *op, SimSpace written_space, SimSpace space) {
     const SimObserver *observer = warp->block->observer;
-    return observer->access && observer->spaces & SIM_SPACE_BIT(space) && written_space != SIM_ARGUMENT;
+    unsigned spaces = observer->spaces | (op->strong ? observer->strong_spaces : 0);
+    return observer->access && spaces & SIM_SPACE_BIT(space) && written_space != SIM_ARGUMENT;
+}
+
+static void announce(const Warp *warp, SimAccessKind kind, const Region *region) {
+    const SimObserver *observer = warp->block->observer;
+    if (kind != SIM_READ && region->seen.space == SIM_GLOBAL && observer->will_write)
+        observer->will_write(observer->context, &region->seen);
 }
 
 static void observe(Warp *warp, SimAccess access, const Region *region, const uint64_t *offsets) {
     uint32_t low_words[SIM_LANES] = {0};
     access.region = &region->seen;
     access.offsets = low_words;
+    access.lanes = &warp->visible;
     for (SimMask rest = access.mask; rest; rest &= ~access.mask) {
         uint64_t high = offsets[__builtin_ctz(rest)] >> 32;
         access.origin = region->seen.base + (high << 32);
@@ -121,6 +131,26 @@ const uint8_t *access_quietly(Warp *warp, const SimOp *op, unsigned lane, uint64
     return host_of(warp, &region, address - region.address, lane);
 }
 
+bool sim_store_repeats(const SimAccess *access, unsigned lane) {
+    const SimOp *op = access->op;
+    if (op->detail != DETAIL_STORE)
+        return false;
+    unsigned rival = lane, bytes = access->bytes / op->length[1];
+    SIM_EACH_LANE(lower, access->mask & ((1U << lane) - 1))
+    rival = access->offsets[lower] == access->offsets[lane] ? lower : rival;
+    Warp *warp = warp_of(access->lanes);
+    uint64_t address = access->origin + access->offsets[lane];
+    const uint8_t *there = access->region->space == SIM_SHARED ? warp->shared + address
+                                                               : access_quietly(warp, op, lane, address, 1);
+    for (unsigned i = 0; i < op->length[1]; i++) {
+        uint64_t old = rival == lane ? integer_load(there + i * bytes, bytes)
+                                     : sim_get(access->lanes, op->operands[1 + i], rival);
+        if ((old ^ sim_get(access->lanes, op->operands[1 + i], lane)) & low_bits(8 * bytes))
+            return false;
+    }
+    return true;
+}
+
 SimSpace access_space(Warp *warp, const SimOp *op, SimSpace space, SimMask mask, SimAccessKind kind,
                       unsigned bytes, const uint64_t addresses[SIM_LANES], uint8_t *hosts[SIM_LANES]) {
     Region region = {0};
@@ -128,6 +158,7 @@ SimSpace access_space(Warp *warp, const SimOp *op, SimSpace space, SimMask mask,
         unsigned first = __builtin_ctz(mask);
         uint64_t offsets[SIM_LANES];
         region = check(warp, op, space, first, kind, bytes, generic_address(space, addresses[first]));
+        announce(warp, kind, &region);
         within = 0;
         SIM_EACH_LANE(lane, mask) {
             uint64_t address = generic_address(space, addresses[lane]);
@@ -137,7 +168,7 @@ SimSpace access_space(Warp *warp, const SimOp *op, SimSpace space, SimMask mask,
             offsets[lane] = address - region.address;
             hosts[lane] = host_of(warp, &region, offsets[lane], lane);
         }
-        if (is_observed(warp, space, region.seen.space))
+        if (is_observed(warp, op, space, region.seen.space))
             observe(warp, (SimAccess){op, warp->index, within, kind, bytes}, &region, offsets);
     }
     return region.seen.space;
@@ -165,7 +196,8 @@ void site_aim(Warp *warp, const SimOp *op, uint64_t base, SimAccessKind kind, un
         address & (bytes - 1))
         return;
     site->space = region.seen.space;
-    site->observed = is_observed(warp, op->space, site->space);
+    site->observed = is_observed(warp, op, op->space, site->space);
+    announce(warp, kind, &region);
     if (!region.lasting || (kind != SIM_READ && !region.writable))
         return;
     // How far the register can go each way, in whole accesses, with its high word unchanged.

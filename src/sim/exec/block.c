@@ -13,8 +13,11 @@ Block *block_new(Worker *worker) {
     Block *block = g_malloc0(sizeof(Block) + run->block_warps * sizeof(Warp));
     block->worker = worker;
     block->observer = run->observer;
-    block->info = (SimBlockInfo){
-        .threads = run->block_threads, .warps = run->block_warps, .shared_bytes = run->shared_bytes};
+    block->info = (SimBlockInfo){.threads = run->block_threads,
+                                 .warps = run->block_warps,
+                                 .shared_bytes = run->shared_bytes,
+                                 .ops = (const SimOp *)run->kernel->ops->data,
+                                 .op_count = run->kernel->ops->len};
     block->shared = slots_new(run->shared_bytes);
     block->bank = slots_new(BLOCK_SLOTS * SIM_SLOT_BYTES);
     bool whole = block->shared && block->bank;
@@ -81,6 +84,7 @@ void block_start(Block *block, uint64_t number) {
     for (unsigned i = 0; i < run->block_warps; i++)
         warp_start(&block->warps[i], run);
     const SimObserver *observer = block->observer;
+    block->info.recycled = block->observed;
     block->observed =
         observer->block_begin ? observer->block_begin(observer->context, &block->info) : observer->context;
 }

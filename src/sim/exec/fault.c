@@ -13,7 +13,7 @@ SimDim dim_from_number(uint64_t number, SimDim extent) {
     return (SimDim){number % extent.x, row % extent.y, row / extent.y};
 }
 
-static DimText dim_text(SimDim index, SimDim extent) {
+DimText dim_text(SimDim index, SimDim extent) {
     DimText result;
     if (extent.z > 1)
         g_snprintf(result.text, sizeof result.text, "(%u, %u, %u)", index.x, index.y, index.z);

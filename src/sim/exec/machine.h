@@ -266,6 +266,7 @@ SimDim dim_from_number(uint64_t number, SimDim extent);
 typedef struct {
     char text[48];
 } DimText;
+DimText dim_text(SimDim index, SimDim extent);
 DimText thread_text(const Warp *warp, unsigned lane);
 
 // heap.c

@@ -32,25 +32,37 @@ typedef struct {
     const SimRegion *region;
     uint64_t origin;         // a lane's address is origin + offsets[lane]
     const uint32_t *offsets; // all 32 may be read
+    SimWarp *lanes;
 } SimAccess;
+
+// Whether one lane of a `st` writes the very bytes that are there once the lanes below it have written.
+bool sim_store_repeats(const SimAccess *access, unsigned lane);
 
 typedef struct {
     SimDim index;
     uint64_t number; // in the grid, x fastest
     unsigned threads, warps;
     uint32_t shared_bytes; // static and dynamic
+    const SimOp *ops;      // every event's `op` is one of these
+    uint32_t op_count;
+    void *recycled; // what block_begin returned for a block that has ended on this host thread, or NULL
 } SimBlockInfo;
 
 #define SIM_SPACE_BIT(space) (1U << (space))
 
 struct SimObserver {
     void *context;
-    unsigned spaces; // SIM_SPACE_BITs: `access` hears of these alone
-    bool one_thread; // runs the whole launch on the calling thread, so that its events have one order
+    unsigned spaces;        // SIM_SPACE_BITs: `access` hears of these alone
+    unsigned strong_spaces; // and of volatile and atomic accesses in these
+    bool one_thread;        // runs the whole launch on the calling thread, so that its events have one order
 
     // Its result is the `block` of the others; without it they get `context`.
     void *(*block_begin)(void *context, const SimBlockInfo *info);
     void (*block_end)(void *block, bool completed); // not completed after a fault or a cancellation
+
+    // Global memory is about to be changed. Far cheaper than `access`: it comes once or a few times for each
+    // instruction, and takes `context`.
+    void (*will_write)(void *context, const SimRegion *region);
 
     void (*access)(void *block, const SimAccess *access);
     void (*fence)(void *block, unsigned warp, const SimOp *op, SimMask mask); // see op->scope

@@ -99,7 +99,8 @@ static inline bool locate_local(Warp *warp, const SimOp *op, SimOperand address,
 static inline void observe(Warp *warp, const SimOp *op, SimMask mask, SimAccessKind kind, unsigned bytes,
                            const uint32_t *offsets, uint32_t excess) {
     const Site *site = &warp->sites[op->site];
-    SimAccess access = {op, warp->index, mask, kind, bytes, &site->region, site->origin - excess, offsets};
+    SimAccess access = {op,      warp->index,   mask, kind, bytes, &site->region, site->origin - excess,
+                        offsets, &warp->visible};
     warp->block->observer->access(warp->block->observed, &access);
 }
 

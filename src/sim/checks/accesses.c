@@ -1,0 +1,271 @@
+// Keeps the shadows up to date. This is the hot path: it only sifts out the accesses that are plainly
+// ordered, and leaves the rest to races.c.
+#include "sim/checks/watch.h"
+
+#define INLINE __attribute__((always_inline)) static inline
+
+static Shadow *shared_shadow(Watcher *watcher, const SimRegion *region) {
+    for (guint i = 0; i < watcher->shared->len; i++) {
+        Shadow *shadow = watcher->shared->pdata[i];
+        if (shadow->region.base == region->base)
+            return shadow;
+    }
+    Shadow *shadow = shadow_new(region);
+    g_ptr_array_add(watcher->shared, shadow);
+    return shadow;
+}
+
+static Shadow *global_shadow(Watch *watch, const SimRegion *region) {
+    Shadow *shadow = g_hash_table_lookup(watch->global, &region->serial);
+    if (shadow)
+        return shadow;
+    SimAllocation allocation;
+    shadow = shadow_new(region);
+    shadow->unwritten_bytes = 0;
+    shadow->written = written_find(region->serial);
+    // free() and malloc() pass memory from thread to thread unseen.
+    shadow->unchecked = !sim_memory_find(region->base, &allocation) || allocation.kind == SIM_MEMORY_HEAP;
+    g_hash_table_insert(watch->global, &shadow->region.serial, shadow);
+    return shadow;
+}
+
+// No device address is as low as an offset in shared memory, so `base` tells all regions apart.
+INLINE Shadow *shadow_of(Watcher *watcher, const SimAccess *access) {
+    Shadow **recent = &watcher->recent[access->op->site % RECENT_SHADOWS];
+    if (G_UNLIKELY(!*recent || (*recent)->region.base != access->region->base))
+        *recent = access->region->space == SIM_SHARED ? shared_shadow(watcher, access->region)
+                                                      : global_shadow(watcher->watch, access->region);
+    return *recent;
+}
+
+void accesses_begin_block(Watcher *watcher) {
+    for (guint i = 0; i < watcher->shared->len; i++) {
+        Shadow *shadow = watcher->shared->pdata[i];
+        shadow->unwritten_bytes = shadow->region.bytes;
+    }
+    watcher->last_atomic = NULL;
+}
+
+// Stamps below `settled` are ordered before all that is to come, and those from `own` on are this block's.
+typedef struct {
+    Time settled, own, began;
+} Horizon;
+
+INLINE Horizon horizon_of(const Order *order, const Shadow *shadow) {
+    return shadow->region.space == SIM_SHARED ? (Horizon){order->barrier, 0, order->began}
+                                              : (Horizon){TICK, order->turn_began, order->began};
+}
+
+INLINE bool is_foreign(Horizon horizon, Stamp stamp, Stamp mine) {
+    return stamp >= horizon.settled && (stamp_thread(stamp ^ mine) || stamp < horizon.own);
+}
+
+INLINE Stamp stamp_of(const Watcher *watcher, const SimAccess *access) {
+    Stamp op = (Stamp)(access->op - watcher->ops) << STAMP_THREAD_BITS;
+    return watcher->order.now + op % TICK + access->warp * SIM_LANES;
+}
+
+// The farther away a witness is, the less can order it.
+INLINE unsigned distance(Horizon horizon, Stamp stamp, Stamp mine) {
+    if (stamp < horizon.settled)
+        return 0;
+    return stamp < horizon.began ? 3 : stamp_thread(stamp ^ mine) >= SIM_LANES ? 2 : 1;
+}
+
+INLINE void witness(Horizon horizon, Witnesses *witnesses, Stamp mine) {
+    if (is_foreign(horizon, witnesses->latest, mine) &&
+        distance(horizon, witnesses->latest, mine) >= distance(horizon, witnesses->other, mine))
+        witnesses->other = witnesses->latest;
+    witnesses->latest = mine;
+}
+
+static bool prepare(Watcher *watcher, Shadow *shadow, const SimAccess *access, SimAccessKind kind,
+                    unsigned bytes) {
+    if (shadow->unchecked)
+        return false;
+    if (shadow_prepare(shadow, kind, bytes))
+        return true;
+    sighting_add(watcher,
+                 &(Sighting){PROBLEM_TOO_LARGE, party_of(watcher, access->op, access->warp, access->mask),
+                             .region = shadow->region});
+    return false;
+}
+
+INLINE void queue_read(Watcher *watcher, Shadow *shadow, const SimAccess *access, Horizon horizon) {
+    if (shadow->last_queued < horizon.settled)
+        shadow->queued = 0;
+    shadow->last_queued = watcher->order.now;
+    QueuedRead *read = shadow_queue_slot(shadow);
+    memcpy(read->offsets, access->offsets, sizeof read->offsets);
+    read->origin = access->origin;
+    read->stamp = stamp_of(watcher, access);
+    read->mask = access->mask;
+    read->bytes = access->bytes;
+}
+
+static void replay_reads(Watcher *watcher, Shadow *shadow, const SimAccess *cause, Horizon horizon) {
+    size_t end = shadow->last_queued < horizon.settled ? 0 : shadow->queued;
+    shadow->queued = 0;
+    for (size_t i = end - MIN(end, shadow->queue_size); i < end; i++) {
+        const QueuedRead *read = &shadow->queue[i & (shadow->queue_size - 1)];
+        if (!prepare(watcher, shadow, cause, SIM_READ, read->bytes))
+            return;
+        unsigned shift = shadow->shift, span = read->bytes >> shift;
+        SIM_EACH_LANE(lane, read->mask) {
+            Witnesses *reads =
+                shadow->reads + ((read->origin - shadow->first + read->offsets[lane]) >> shift);
+            for (unsigned cell = 0; cell < span; cell++)
+                witness(horizon, &reads[cell], read->stamp + lane);
+        }
+    }
+}
+
+static bool races_with(Watcher *watcher, const SimAccess *access, unsigned lane, Horizon horizon,
+                       const Witnesses *witnesses, SimAccessKind kind) {
+    return (witnesses->latest >= horizon.settled &&
+            race_check(watcher, access, lane, witnesses->latest, kind)) ||
+           (witnesses->other >= horizon.settled && race_check(watcher, access, lane, witnesses->other, kind));
+}
+
+// Reads come first: they tell a lost update from two stores that merely collide.
+__attribute__((noinline)) static bool cell_races(Watcher *watcher, const Shadow *shadow,
+                                                 const SimAccess *access, unsigned lane, size_t cell) {
+    Horizon horizon = horizon_of(&watcher->order, shadow);
+    return (access->kind != SIM_READ && shadow->reads &&
+            races_with(watcher, access, lane, horizon, &shadow->reads[cell], SIM_READ)) ||
+           (access->kind != SIM_ATOMIC && shadow->updates &&
+            races_with(watcher, access, lane, horizon, &shadow->updates[cell], SIM_ATOMIC)) ||
+           races_with(watcher, access, lane, horizon, &(Witnesses){shadow->writes[cell]}, SIM_WRITE);
+}
+
+INLINE bool has_foreign(Horizon horizon, const Witnesses *all, size_t cell, Stamp mine) {
+    return all && (is_foreign(horizon, all[cell].latest, mine) || all[cell].other >= horizon.settled);
+}
+
+INLINE void visit_cells(Watcher *watcher, Shadow *shadow, const SimAccess *access, SimAccessKind kind,
+                        unsigned span) {
+    Horizon horizon = horizon_of(&watcher->order, shadow);
+    Stamp *writes = shadow->writes, stamp = stamp_of(watcher, access);
+    Witnesses *reads = shadow->reads, *updates = shadow->updates;
+    const uint32_t *offsets = access->offsets;
+    uint64_t start = access->origin - shadow->first;
+    unsigned shift = shadow->shift, fresh = 0;
+    bool raced = false;
+    SIM_EACH_LANE(lane, access->mask) {
+        Stamp mine = stamp + lane;
+        for (size_t cell = (start + offsets[lane]) >> shift, end = cell + span; cell < end; cell++) {
+            if (G_UNLIKELY(is_foreign(horizon, writes[cell], mine) ||
+                           (kind != SIM_READ && has_foreign(horizon, reads, cell, mine)) ||
+                           (kind != SIM_ATOMIC && has_foreign(horizon, updates, cell, mine))))
+                raced = raced || cell_races(watcher, shadow, access, lane, cell);
+            if (kind == SIM_WRITE) {
+                fresh += writes[cell] < horizon.began;
+                writes[cell] = mine;
+            } else {
+                witness(horizon, kind == SIM_READ ? &reads[cell] : &updates[cell], mine);
+            }
+        }
+    }
+    if (shadow->unwritten_bytes)
+        shadow->unwritten_bytes -= fresh << shift;
+}
+
+// Each kind gets a loop of its own, and so does the usual case of one cell for each lane.
+INLINE void visit(Watcher *watcher, Shadow *shadow, const SimAccess *access, SimAccessKind kind) {
+    unsigned span = access->bytes >> shadow->shift;
+    if (span == 1)
+        visit_cells(watcher, shadow, access, kind, 1);
+    else
+        visit_cells(watcher, shadow, access, kind, span);
+}
+
+static SimMask unwritten_in_shared(const Shadow *shadow, const SimAccess *access, Time began) {
+    if (!shadow->writes)
+        return access->mask;
+    uint64_t start = access->origin - shadow->first;
+    unsigned shift = shadow->shift, last = (access->bytes - 1) >> shift;
+    SimMask missing = 0;
+    SIM_EACH_LANE(lane, access->mask) {
+        size_t first = (start + access->offsets[lane]) >> shift;
+        if (G_LIKELY(shadow->writes[first] >= began))
+            continue;
+        bool written = false;
+        for (size_t cell = first; cell <= first + last; cell++)
+            written |=
+                shadow->writes[cell] >= began || (shadow->updates && shadow->updates[cell].latest >= began);
+        missing |= (SimMask)!written << lane;
+    }
+    return missing;
+}
+
+static void check_written(Watcher *watcher, const Shadow *shadow, const SimAccess *access) {
+    SimMask missing = shadow->written ? written_missing(shadow->written, access)
+                                      : unwritten_in_shared(shadow, access, watcher->order.began);
+    if (!missing || strstr(access->op->spelling, ".exch"))
+        return;
+    Sighting sighting = {
+        PROBLEM_UNWRITTEN, party_of(watcher, access->op, access->warp, missing), .region = *access->region,
+        .offset = access->origin + access->offsets[__builtin_ctz(missing)] - access->region->base};
+    sighting.own.kind = access->kind;
+    sighting_add(watcher, &sighting);
+}
+
+__attribute__((noinline)) static void record(Watcher *watcher, Shadow *shadow, const SimAccess *access) {
+    if (access->kind != SIM_READ) {
+        if (shadow->written)
+            written_mark_access(shadow->written, access);
+        if (shadow->queued)
+            replay_reads(watcher, shadow, access, horizon_of(&watcher->order, shadow));
+        shadow->last_change = watcher->order.now;
+    }
+    if (!prepare(watcher, shadow, access, access->kind, access->bytes))
+        return;
+    if (access->kind == SIM_READ)
+        visit(watcher, shadow, access, SIM_READ);
+    else if (access->kind == SIM_WRITE)
+        visit(watcher, shadow, access, SIM_WRITE);
+    else
+        visit(watcher, shadow, access, SIM_ATOMIC);
+}
+
+INLINE void check(Watcher *watcher, const SimAccess *access) {
+    Shadow *shadow = shadow_of(watcher, access);
+    Horizon horizon = horizon_of(&watcher->order, shadow);
+    if (access->kind != SIM_WRITE && (shadow->unwritten_bytes || shadow->written))
+        check_written(watcher, shadow, access);
+    if (access->kind == SIM_READ && shadow->last_change < horizon.settled)
+        queue_read(watcher, shadow, access, horizon);
+    else
+        record(watcher, shadow, access);
+}
+
+// For an access that also orders others, or that is heard of for another reason than to be checked.
+__attribute__((noinline)) static void check_and_order(Watcher *watcher, const SimAccess *access) {
+    const SimOp *op = access->op;
+    Order *order = &watcher->order;
+    bool is_shared = access->region->space == SIM_SHARED;
+    Reach reach = is_shared || op->scope == SIM_SCOPE_BLOCK ? REACH_BLOCK : REACH_GRID;
+    if (op->flow == SIM_FLOW_WHOLE_WARP)
+        order_meet(order, access->warp, SIM_ALL_LANES);
+    if (op->strong && access->kind != SIM_WRITE)
+        order_acquire(order, access->warp, access->mask, reach);
+    if (is_shared || watcher->checks == SIM_CHECKS_ALL)
+        check(watcher, access);
+    if (op->flow == SIM_FLOW_WHOLE_WARP)
+        order_meet(order, access->warp, SIM_ALL_LANES);
+    if (op->releases)
+        order_fence(order, reach);
+    if (op->strong && access->kind != SIM_READ)
+        order_publish(order, access->warp, access->mask, reach);
+    if (access->kind == SIM_ATOMIC)
+        watcher->last_atomic = op;
+}
+
+void accesses_check(void *block, const SimAccess *access) {
+    Watcher *watcher = block;
+    if (G_UNLIKELY(access->op->strong || access->op->flow ||
+                   (access->region->space != SIM_SHARED && watcher->checks != SIM_CHECKS_ALL)))
+        check_and_order(watcher, access);
+    else
+        check(watcher, access);
+}

@@ -1,0 +1,56 @@
+// Who last touched each part of one array. A cell stands for as many bytes as the narrowest access so far.
+#pragma once
+
+#include "sim/checks/order.h"
+#include "sim/checks/written.h"
+
+// A race needs only one witness, so two are enough: whichever thread comes next, one is not itself.
+typedef struct {
+    Stamp latest, other;
+} Witnesses;
+
+// Most arrays are only read between two barriers, or in a whole launch. So until one is written, its reads
+// are only queued.
+typedef struct {
+    uint32_t offsets[SIM_LANES];
+    uint64_t origin;
+    Stamp stamp; // of lane 0
+    SimMask mask;
+    unsigned bytes;
+} QueuedRead;
+
+typedef struct {
+    SimRegion region;
+    bool unchecked;
+    uint64_t first; // the address of cell 0
+    unsigned shift;
+    Stamp *writes;              // each of the three is NULL until it is needed
+    Witnesses *reads, *updates; // updates are atomic
+    Time last_change;
+
+    QueuedRead *queue; // a ring, which keeps the latest
+    size_t queued, queue_size;
+    Time last_queued;
+
+    uint64_t unwritten_bytes; // of shared memory, in this block
+    Written *written;         // of global memory; or NULL
+} Shadow;
+
+Shadow *shadow_new(const SimRegion *region);
+void shadow_free(void *shadow);
+
+bool shadow_grow(Shadow *shadow, SimAccessKind kind, unsigned bytes);
+// Makes the cells that such an access needs. If they would be too many, the array becomes `unchecked`.
+static inline bool shadow_prepare(Shadow *shadow, SimAccessKind kind, unsigned bytes) {
+    bool has_cells = kind == SIM_WRITE  ? shadow->writes != NULL
+                     : kind == SIM_READ ? shadow->reads != NULL
+                                        : shadow->updates != NULL;
+    return (has_cells && bytes >> shadow->shift) || shadow_grow(shadow, kind, bytes);
+}
+
+void shadow_grow_queue(Shadow *shadow);
+static inline QueuedRead *shadow_queue_slot(Shadow *shadow) {
+    if (G_UNLIKELY(shadow->queued == shadow->queue_size))
+        shadow_grow_queue(shadow);
+    return &shadow->queue[shadow->queued++ & (shadow->queue_size - 1)];
+}
