@@ -207,8 +207,8 @@ bool warp_take_turn(Warp *warp);
 // meet.c
 // Lanes reach a shuffle or the like, and some that they name are elsewhere.
 void collective_wait(Warp *warp, const SimOp *op, SimMask mask);
-// Those of `present` whose members are all there.
-SimMask collective_ready(const Warp *warp, const SimOp *op, SimMask mask, SimMask present);
+// Whether the lanes of `mask` need wait for no others.
+bool collective_is_ready(const Warp *warp, const SimOp *op, SimMask mask);
 void collective_run(Warp *warp, const SimOp *op, SimMask mask);
 void barrier_arrive(Warp *warp, const SimOp *op, SimMask mask);
 // The quick way, for all of a warp's lanes at a BARRIER_PLAIN.

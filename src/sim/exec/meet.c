@@ -6,14 +6,36 @@ static const uint32_t *members_of(const Warp *warp, const SimOp *op) {
     return sim_words(&warp->visible, op->operands[op->count - 1]);
 }
 
-SimMask collective_ready(const Warp *warp, const SimOp *op, SimMask mask, SimMask present) {
-    SimMask absent = warp->live & ~present, ready = 0;
+static SimMask lanes_naming(const uint32_t *members, SimMask named) {
+    uint32_t differences = 0;
+    for (unsigned lane = 0; lane < SIM_LANES; lane++)
+        differences |= members[lane] ^ named;
+    if (!differences)
+        return SIM_ALL_LANES;
+    SimMask lanes = 0;
+    for (unsigned lane = 0; lane < SIM_LANES; lane++)
+        lanes |= (SimMask)(members[lane] == named) << lane;
+    return lanes;
+}
+
+// PTX ISA, shfl.sync: a lane waits until its members come with the same mask; one with another mask is still
+// busy with an earlier meeting. If that suits nobody and nobody is missing, the masks are wrong, and all go
+// on.
+static SimMask ready_lanes(const Warp *warp, const uint32_t *members, SimMask present) {
+    SimMask ready = 0, wanted = 0;
+    for (SimMask rest = present; rest;) {
+        SimMask named = members[__builtin_ctz(rest)], alike = lanes_naming(members, named) & present;
+        ready |= named & warp->live & ~alike ? 0 : alike;
+        wanted |= named & warp->live;
+        rest &= ~alike;
+    }
+    return ready || wanted & ~present ? ready : present;
+}
+
+bool collective_is_ready(const Warp *warp, const SimOp *op, SimMask mask) {
     if (op->flow == SIM_FLOW_WHOLE_WARP)
-        return absent ? 0 : mask;
-    const uint32_t *members = members_of(warp, op);
-    SIM_EACH_LANE(lane, mask)
-    ready |= (SimMask) !(members[lane] & absent) << lane;
-    return ready;
+        return mask == warp->live;
+    return ready_lanes(warp, members_of(warp, op), mask) == mask;
 }
 
 void collective_run(Warp *warp, const SimOp *op, SimMask mask) {
@@ -89,19 +111,22 @@ static void move_on(Warp *warp, SimMask ready) {
 }
 
 static bool try_meeting(Warp *warp, const Group *host) {
-    Group *party[SIM_LANES];
+    Group *party[SIM_LANES] = {0};
     unsigned size = 0;
-    SimMask present = 0, ready = 0;
+    SimMask present = 0;
+    uint32_t members[SIM_LANES] = {0};
     for (Group *group = warp->groups; group < warp->groups + warp->group_count; group++) {
-        if (can_meet(host, group)) {
-            party[size++] = group;
-            present |= group->mask;
+        if (!can_meet(host, group))
+            continue;
+        party[size++] = group;
+        present |= group->mask;
+        warp_enter(warp, &group->frame);
+        SIM_EACH_LANE(lane, group->mask) {
+            members[lane] =
+                host->op->flow == SIM_FLOW_WHOLE_WARP ? SIM_ALL_LANES : members_of(warp, group->op)[lane];
         }
     }
-    for (unsigned i = 0; i < size; i++) {
-        warp_enter(warp, &party[i]->frame);
-        ready |= collective_ready(warp, party[i]->op, party[i]->mask, present);
-    }
+    SimMask ready = ready_lanes(warp, members, present);
     if (ready) {
         run_together(warp, party, size, ready);
         move_on(warp, ready);

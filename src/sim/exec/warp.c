@@ -132,8 +132,7 @@ static bool divert(Warp *warp, const SimOp *op, SimMask mask) {
 static inline bool pass(Warp *warp, const SimOp *op, SimMask mask) {
     if (op->flow == SIM_FLOW_PAUSE) // several lanes lose each other's updates without help
         return mask & (mask - 1);
-    if (op->flow > SIM_FLOW_MEMBER_MASK ||
-        (mask != warp->live && collective_ready(warp, op, mask, mask) != mask))
+    if (op->flow > SIM_FLOW_MEMBER_MASK || !collective_is_ready(warp, op, mask))
         return false;
     collective_run(warp, op, mask);
     return true;
