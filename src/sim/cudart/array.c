@@ -34,15 +34,23 @@ static bool extent_is_allowed(struct cudaExtent extent, bool layered) {
            (extent.height && MAX(MAX(extent.width, extent.height), extent.depth) <= TEXTURE_3D_SIDE);
 }
 
+// Its faces are kept as layers.
+static bool is_cube_map(struct cudaExtent extent, bool layered) {
+    return extent.width == extent.height && (layered ? extent.depth % 6 == 0 : extent.depth == 6);
+}
+
 cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *desc,
                               struct cudaExtent extent, unsigned flags) {
     DEVICE_CALL();
-    if (flags & ~(cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayTextureGather))
-        return needs_gpu("The simulator has no cubemap or sparse arrays.");
-    Texture layout = {
-        .width = extent.width, extent.height, extent.depth, .layered = flags & cudaArrayLayered};
+    if (flags & ~(cudaArrayLayered | cudaArrayCubemap | cudaArraySurfaceLoadStore | cudaArrayTextureGather))
+        return needs_gpu("The simulator has no sparse arrays.");
+    Texture layout = {.width = extent.width,
+                      extent.height,
+                      extent.depth,
+                      .layered = flags & (cudaArrayLayered | cudaArrayCubemap)};
     TRY(format_read(desc, &layout));
     VALID(array && extent_is_allowed(extent, layout.layered));
+    VALID(!(flags & cudaArrayCubemap) || is_cube_map(extent, flags & cudaArrayLayered));
     TRY(capture_check_unsafe_call());
     layout.row_bytes = extent.width * layout.channels * layout.channel_bytes;
     layout.slice_bytes = layout.row_bytes * MAX(extent.height, 1);

@@ -1,6 +1,7 @@
 // The integer and address instructions that vector/ leaves out, a lane at a time.
 #include "sim/exec/program.h"
 #include "sim/exec/rows.h"
+#include "sim/memory/memory.h"
 #include "sim/ops/number.h"
 
 void sim_run_lanes(SimWarp *warp, const SimOp *op, SimMask mask) {
@@ -42,7 +43,11 @@ static uint64_t modulo(const SimOp *op, const uint64_t *s) {
 }
 
 static uint64_t is_in_space(const SimOp *op, const uint64_t *s) {
-    return s[0] >> WINDOW_SHIFT == window_of(op->space) >> WINDOW_SHIFT;
+    bool in_window = s[0] >> WINDOW_SHIFT == window_of(op->space) >> WINDOW_SHIFT;
+    if (!in_window || window_of(op->space))
+        return in_window;
+    SimAllocation found; // global and constant memory have no window, so only the allocation tells them apart
+    return (sim_memory_find(s[0], &found) && found.kind == SIM_MEMORY_CONSTANT) == (op->space == SIM_CONST);
 }
 
 static uint64_t pack(const SimOp *op, const uint64_t *s) {

@@ -6,10 +6,11 @@ static uint64_t fit_integer(Wide value, SimType type) {
     return (uint64_t)integer_saturate(value, sim_type_bits(type), sim_type_is_signed(type));
 }
 
-// .ftz concerns only the side that is an f32.
+// .ftz concerns only the side that is an f32, and a GPU ignores it on the way to an f16.
 static double float_source(const SimOp *op, uint64_t bits) {
     FloatFormat format = float_format(op->types[1]);
-    double value = float_widen(op->ftz && op->types[1] == SIM_F32 ? float_flush(bits, format) : bits, format);
+    bool flushes = op->ftz && op->types[1] == SIM_F32 && op->types[0] != SIM_F16;
+    double value = float_widen(flushes ? float_flush(bits, format) : bits, format);
     switch (op->rounding) {
     case SIM_RNI:
         return nearbyint(value);
@@ -53,16 +54,23 @@ static uint64_t float_to_float(const SimOp *op, const uint64_t *s) {
             return s[0];
         if (to == SIM_F32 && from == SIM_BF16 && !op->ftz)
             return (uint32_t)s[0] << 16;
+        if (to == SIM_F64 && op->ftz) // Flushing has made it the canonical f32.
+            return double_bits(float_widen(INT32_MAX, FORMAT_F32));
         if (from == SIM_F64) // Its sign and the top of its payload survive.
             return (signbit(value) ? float_sign(format) : 0) |
                    (double_bits(value) >> (52 - format.fraction_bits) & (float_sign(format) - 1));
     }
-    uint64_t result = float_result(op, value, format);
-    return op->ftz && to == SIM_F32 ? float_flush(result, format) : result;
+    bool flushed = op->ftz && to == SIM_F32 && float_underflows(value, format, op->rounding);
+    return float_result(op, flushed ? copysign(0, value) : value, format);
 }
 
 static uint64_t to_tf32(const SimOp *op, const uint64_t *s) {
-    return float_result(op, float_widen(s[0], FORMAT_F32), FORMAT_TF32) << TF32_UNUSED_BITS;
+    double value = float_widen(s[0], FORMAT_F32);
+    // A GPU does .rna on the bits: it cuts a NaN short, and .satfinite steps down from it as from infinity.
+    if (isnan(value) && op->rounding == SIM_RNA)
+        return (((uint32_t)s[0] >> TF32_UNUSED_BITS) - !!(op->detail & MODIFIER_SATFINITE))
+               << TF32_UNUSED_BITS;
+    return float_result(op, value, FORMAT_TF32) << TF32_UNUSED_BITS;
 }
 
 static uint64_t pair(const SimOp *op, double high, double low, FloatFormat format) {

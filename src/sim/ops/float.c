@@ -23,9 +23,9 @@ static inline uint64_t evaluate_element(const SimOp *op, const uint64_t *sources
     for (int i = 0; i < op->count - 1; i++)
         x[i] = float_widen(op->ftz ? float_flush(sources[i] >> shift, format) : sources[i] >> shift, format);
     bool directed = op->types[0] == SIM_F64 && op->rounding > SIM_RN;
-    uint64_t result =
-        float_result(op, directed ? with_host_rounding(op, formula, x) : formula(op, x), format);
-    return op->ftz ? float_flush(result, format) : result;
+    double value = directed ? with_host_rounding(op, formula, x) : formula(op, x);
+    bool flushed = op->ftz && float_underflows(value, format, op->rounding);
+    return float_result(op, flushed ? copysign(0, value) : value, format);
 }
 
 static uint64_t evaluate(const SimOp *op, const uint64_t *sources, Formula formula) {
@@ -64,11 +64,6 @@ static double extreme(const SimOp *op, const double *x, bool greatest) {
     return op->detail & MODIFIER_XORSIGN && !signbit(x[0]) != !signbit(x[1]) ? -result : result;
 }
 
-// It multiplies by the reciprocal, which is flushed when the divisor is above 2^126.
-static double quick_quotient(const double *x) {
-    return fabs(x[1]) > 0x1p126 ? x[0] * copysign(0, x[1]) : x[0] / x[1];
-}
-
 #define FORMULA(name, expression)                                                                            \
     static double name##_formula(const SimOp *op, const double *x) {                                         \
         return expression;                                                                                   \
@@ -82,7 +77,6 @@ FORMULA(subtract, sum(op, x[0], isnan(x[1]) ? x[1] : -x[1]))
 FORMULA(multiply, x[0] * x[1])
 FORMULA(multiply_add, fused(op, x))
 FORMULA(divide, x[0] / x[1])
-FORMULA(divide_quickly, quick_quotient(x))
 FORMULA(reciprocal, 1 / x[0])
 FORMULA(root, sqrt(x[0]))
 FORMULA(reciprocal_root, 1 / sqrt(x[0]))
@@ -127,7 +121,6 @@ const SimRow sim_float_rows[] = {
     {"fma" ROUNDING " ftz? sat|relu?" ANY_FLOAT, "d s s s", multiply_add, SIM_NOTED, .flops = 2},
     {"mad" ROUNDING " ftz? sat? f32|f64", "d s s s", multiply_add, .flops = 2},
     {"div" ROUNDING "|full ftz? f32|f64", "d s s", divide, .flops = 1},
-    {"div approx ftz? f32", "d s s", divide_quickly, .flops = 1},
     {"rcp approx ftz f64", "d s", coarse_reciprocal, .flops = 1},
     {"rcp" ROUNDING "|approx ftz? f32|f64", "d s", reciprocal, .flops = 1},
     {"sqrt" ROUNDING "|approx ftz? f32|f64", "d s", root, .flops = 1},

@@ -53,6 +53,13 @@ uint64_t float_from_integer(Wide value, FloatFormat format, SimRounding rounding
     return round_to(value < 0, (uint64_t)ABS(value), 0, format, rounding);
 }
 
+// What counts is the rounded value as it would be with a wider exponent: doubling shows that.
+bool float_underflows(double value, FloatFormat format, SimRounding rounding) {
+    double smallest = float_smallest_normal(format);
+    return fabs(value) < smallest &&
+           fabs(float_widen(float_narrow(2 * value, format, rounding), format)) < 2 * smallest;
+}
+
 uint64_t float_result(const SimOp *op, double value, FloatFormat format) {
     if (op->sat)
         value = value > 0 ? MIN(value, 1) : 0;

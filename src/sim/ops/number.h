@@ -109,6 +109,8 @@ static inline int host_rounding(SimRounding rounding) {
 // f64.
 uint64_t float_narrow(double value, FloatFormat format, SimRounding rounding);
 uint64_t float_from_integer(Wide value, FloatFormat format, SimRounding rounding);
+// Whether .ftz turns the result into a zero.
+bool float_underflows(double value, FloatFormat format, SimRounding rounding);
 // Applies .sat, .relu, the rounding and .satfinite, as far as the instruction has them (see modifiers.h).
 uint64_t float_result(const SimOp *op, double value, FloatFormat format);
 

@@ -6,18 +6,24 @@
 
 // A row's first group is the geometry, or what a query asks for.
 #define GEOMETRIES " 1d|2d|3d|a1d|a2d"
+#define SAMPLED_GEOMETRIES GEOMETRIES "|cube|acube"
+enum { GEOMETRY_1D = 1, GEOMETRY_2D, GEOMETRY_3D, GEOMETRY_A1D, GEOMETRY_A2D, GEOMETRY_CUBE, GEOMETRY_ACUBE };
 enum { GROUP_GEOMETRY, GROUP_MODE };
 enum { OUTSIDE_TRAP = 1, OUTSIDE_CLAMP, OUTSIDE_ZERO };
 enum { CHANNELS = 4 };
 
 typedef void (*ObjectRun)(SimWarp *warp, const SimOp *op, SimMask mask, const Texture *texture);
 
+static bool is_cube(const SimOp *op) {
+    return op->choice[GROUP_GEOMETRY] >= GEOMETRY_CUBE;
+}
+
 static unsigned dimensions(const SimOp *op) {
-    return (op->choice[GROUP_GEOMETRY] - 1) % 3 + 1;
+    return is_cube(op) ? 3 : (op->choice[GROUP_GEOMETRY] - 1) % 3 + 1;
 }
 
 static bool is_layered(const SimOp *op) {
-    return op->choice[GROUP_GEOMETRY] > 3;
+    return op->choice[GROUP_GEOMETRY] >= GEOMETRY_A1D && op->choice[GROUP_GEOMETRY] != GEOMETRY_CUBE;
 }
 
 static bool is_store(const SimOp *op) {
@@ -70,10 +76,13 @@ typedef struct {
 
 static void fetch(SimWarp *warp, const SimOp *op, SimMask mask, const Texture *texture, bool gathers,
                   Fetched *fetched) {
-    bool filtered = gathers || (texture->linear_filter && !texture->is_buffer && op->types[1] == SIM_F32);
+    bool blends = texture->linear_filter && op->types[1] == SIM_F32;
+    Sampling sampling = gathers ? SAMPLE_GATHER : blends ? SAMPLE_BLEND : SAMPLE_NEAREST;
     SIM_EACH_LANE(lane, mask) {
         Coordinates at = coordinates(warp, op, lane);
-        fetched->footprints[lane] = texture_footprint(texture, &at, filtered);
+        if (is_cube(op))
+            at = texture_cube_face(texture, &at);
+        fetched->footprints[lane] = texture_footprint(texture, &at, sampling);
     }
     for (unsigned i = 0; i < fetched->footprints[__builtin_ctz(mask)].count; i++) {
         uint64_t addresses[SIM_LANES] = {0};
@@ -96,9 +105,13 @@ static void sample(SimWarp *warp, const SimOp *op, SimMask mask, const Texture *
     Fetched fetched;
     fetch(warp, op, mask, texture, false, &fetched);
     SIM_EACH_LANE(lane, mask) {
+        // An integer coordinate outside the texture gives zeros, whatever the border's colour.
+        bool is_void = op->types[1] != SIM_F32 && !fetched.texels[lane][0];
         for (unsigned channel = 0; channel < CHANNELS; channel++)
             sim_set(warp, op->operands[channel], lane,
-                    texture_blend(texture, &fetched.footprints[lane], fetched.texels[lane], channel));
+                    is_void
+                        ? 0
+                        : texture_blend(texture, &fetched.footprints[lane], fetched.texels[lane], channel));
     }
 }
 
@@ -188,11 +201,11 @@ ON_OBJECTS(query_surfaces, true, query)
 
 // No texture has mipmaps, so a level or a gradient changes nothing.
 const SimRow sim_texture_rows[] = {
-    {"tex" GEOMETRIES " base?" TEXELS " s32|f32", "D4 a S", .run = sample_textures,
+    {"tex" SAMPLED_GEOMETRIES " base?" TEXELS " s32|f32", "D4 a S", .run = sample_textures,
      .prepare = has_coordinates},
-    {"tex" GEOMETRIES " level" TEXELS " s32|f32", "D4 a S s", .run = sample_textures,
+    {"tex" SAMPLED_GEOMETRIES " level" TEXELS " s32|f32", "D4 a S s", .run = sample_textures,
      .prepare = has_coordinates},
-    {"tex" GEOMETRIES " grad" TEXELS " f32", "D4 a S S S", .run = sample_textures,
+    {"tex" SAMPLED_GEOMETRIES " grad" TEXELS " f32", "D4 a S S S", .run = sample_textures,
      .prepare = has_coordinates},
     {"tld4" GEOMETRIES " r|g|b|a" TEXELS " f32", "D4 a S", .run = gather_textures,
      .prepare = has_coordinates},

@@ -3,7 +3,7 @@
 
 #include "sim/ops/number.h"
 
-#define NORMALIZED_COORDINATE_BITS 21
+#define NORMALIZED_COORDINATE_BITS 21 // and more on a wide texture
 #define FAR_OUTSIDE 0x1p24
 
 uint32_t texture_extent(const Texture *texture, unsigned axis) {
@@ -17,9 +17,9 @@ uint64_t texel_address(const Texture *texture, const int64_t position[3]) {
 
 static TextureAddressMode address_mode(const Texture *texture, unsigned axis, bool whole) {
     TextureAddressMode mode = texture->address_mode[axis];
-    if (texture->is_buffer)
+    if (texture->is_buffer || whole)
         return TEXTURE_BORDER;
-    return mode == TEXTURE_BORDER || (texture->normalized_coordinates && !whole) ? mode : TEXTURE_CLAMP;
+    return mode == TEXTURE_BORDER || texture->normalized_coordinates ? mode : TEXTURE_CLAMP;
 }
 
 // -1 stands for the border.
@@ -39,13 +39,39 @@ static int64_t fold(int64_t index, int64_t size, TextureAddressMode mode) {
     }
 }
 
-static double in_texels(const Texture *texture, uint32_t bits, unsigned axis) {
-    double x = float_widen(float_flush(bits, FORMAT_F32), FORMAT_F32);
-    x = isnan(x) ? 0 : x;
-    if (!texture->normalized_coordinates)
+static uint32_t as_float(double value) {
+    float single = (float)value;
+    return integer_load(&single, sizeof single);
+}
+
+static double coordinate(const Coordinates *at, unsigned axis) {
+    double x = float_widen(float_flush(at->values[axis], FORMAT_F32), FORMAT_F32);
+    return isnan(x) ? 0 : x;
+}
+
+Coordinates texture_cube_face(const Texture *texture, const Coordinates *direction) {
+    const double v[3] = {coordinate(direction, 0), coordinate(direction, 1), coordinate(direction, 2)};
+    unsigned major = fabs(v[2]) >= MAX(fabs(v[0]), fabs(v[1])) ? 2 : fabs(v[1]) >= fabs(v[0]);
+    unsigned face = 2 * major + (v[major] < 0);
+    const double across[] = {-v[2], v[2], v[0], v[0], v[0], -v[0]},
+                 down[] = {-v[1], -v[1], v[2], -v[2], -v[1], -v[1]};
+    uint32_t last_cube = MAX(texture->depth / G_N_ELEMENTS(across), 1) - 1;
+    return (Coordinates){
+        .dimensions = 2,
+        .layer = MIN(direction->layer, last_cube) * G_N_ELEMENTS(across) + face,
+        .on_face = true,
+        .values = {as_float((across[face] / fabs(v[major]) + 1) / 2),
+                   as_float((down[face] / fabs(v[major]) + 1) / 2)},
+    };
+}
+
+static double in_texels(const Texture *texture, const Coordinates *at, unsigned axis) {
+    double x = coordinate(at, axis);
+    if (!texture->normalized_coordinates && !at->on_face)
         return CLAMP(x, -INT32_MAX, INT32_MAX);
-    double steps = 1 << NORMALIZED_COORDINATE_BITS;
-    return floor(CLAMP(x, -FAR_OUTSIDE, FAR_OUTSIDE) * steps) / steps * texture_extent(texture, axis);
+    uint32_t size = texture_extent(texture, axis);
+    double steps = 1 << (NORMALIZED_COORDINATE_BITS + (size > 8192) + (size > 65536));
+    return floor(CLAMP(x, -FAR_OUTSIDE, FAR_OUTSIDE) * steps) / steps * size;
 }
 
 static unsigned share(unsigned weight, unsigned fraction) {
@@ -64,28 +90,33 @@ static void weigh(Tap taps[TEXTURE_MAX_TAPS], const unsigned fractions[3]) {
     }
 }
 
-Footprint texture_footprint(const Texture *texture, const Coordinates *at, bool filtered) {
-    int64_t layer = MIN(at->layer, texture_extent(texture, 2) - 1);
-    int64_t indices[3][2] = {{0}, {0}, {layer}};
+Footprint texture_footprint(const Texture *texture, const Coordinates *at, Sampling sampling) {
+    bool filtered = sampling != SAMPLE_NEAREST;
+    // A row is filtered as a plane at y = 0, so half of each sample may be border.
+    unsigned dimensions = at->dimensions == 1 && filtered && !texture->layered ? 2 : at->dimensions;
+    int64_t layer = fold(at->layer, texture_extent(texture, 2), at->whole ? TEXTURE_BORDER : TEXTURE_CLAMP);
+    // tex1Dfetch finds nothing in an array.
+    bool misses = at->whole && dimensions == 1 && !texture->layered && !texture->is_buffer;
+    int64_t indices[3][2] = {{0}, {misses ? -1 : 0}, {layer}};
     unsigned fractions[3] = {0};
-    for (unsigned axis = 0; axis < at->dimensions; axis++) {
+    for (unsigned axis = 0; axis < dimensions; axis++) {
         TextureAddressMode mode = address_mode(texture, axis, at->whole);
         int64_t size = texture_extent(texture, axis), index;
         if (at->whole) {
             index = (int32_t)at->values[axis];
         } else if (filtered) {
-            double x = in_texels(texture, at->values[axis], axis);
-            x = mode == TEXTURE_CLAMP ? CLAMP(x, 0.5, size - 0.5) : x;
+            double x = in_texels(texture, at, axis);
+            x = mode == TEXTURE_CLAMP && sampling == SAMPLE_BLEND ? CLAMP(x, 0.5, size - 0.5) : x;
             int64_t fixed = (int64_t)floor((x - 0.5) * TEXTURE_FULL_WEIGHT + 0.5);
             fractions[axis] = fixed & (TEXTURE_FULL_WEIGHT - 1);
             index = (fixed - fractions[axis]) / TEXTURE_FULL_WEIGHT;
         } else {
-            index = (int64_t)floor(in_texels(texture, at->values[axis], axis));
+            index = (int64_t)floor(in_texels(texture, at, axis));
         }
         for (int side = 0; side < 2; side++)
             indices[axis][side] = fold(index + side, size, mode);
     }
-    Footprint footprint = {.count = filtered ? 1U << at->dimensions : 1};
+    Footprint footprint = {.count = filtered ? 1U << dimensions : 1};
     for (unsigned i = 0; i < footprint.count; i++) {
         const int64_t position[3] = {indices[0][i & 1], indices[1][i >> 1 & 1], indices[2][i >> 2]};
         footprint.taps[i].is_border = (position[0] | position[1] | position[2]) < 0;
@@ -114,11 +145,6 @@ static double stored_value(const Texture *texture, const uint8_t *texel, unsigne
     if (texture->kind == CHANNEL_FLOAT)
         return float_widen(bits, bytes == 2 ? FORMAT_F16 : FORMAT_F32);
     return (double)integer_field(bits, 8 * bytes, is_signed(texture));
-}
-
-static uint32_t as_float(double value) {
-    float single = (float)value;
-    return integer_load(&single, sizeof single);
 }
 
 uint32_t texture_channel(const Texture *texture, const uint8_t *texel, unsigned channel) {

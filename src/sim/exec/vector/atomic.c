@@ -97,13 +97,16 @@ INLINE void update_all(SimWarp *warp, const SimOp *op, SimMask mask, unsigned op
     unsigned address = op->leading[0].written, bytes = sim_type_bits(type) / 8;
     uint8_t *hosts[SIM_LANES];
     _Alignas(32) uint32_t results[2 * SIM_LANES];
-    const Update update = {operation,           bytes,  type, op->space != SIM_SHARED, SOURCE(address + 1),
-                           SOURCE(address + 2), results};
+    Update update = {operation,           bytes,  type, op->space != SIM_SHARED, SOURCE(address + 1),
+                     SOURCE(address + 2), results};
     locate_each(warp_of(warp), op, address, mask, SIM_ATOMIC, bytes, hosts);
     bool changed = false;
     for (SimMask rest = mask; rest;) {
         uint8_t *host = hosts[__builtin_ctz(rest)];
         SimMask before = rest;
+        if (op->space == SIM_GENERIC)
+            update.global = sim_address(warp, op, address, __builtin_ctz(rest)) >> WINDOW_SHIFT !=
+                            SHARED_WINDOW >> WINDOW_SHIFT;
         do
             rest &= rest - 1;
         while (update.global && rest && hosts[__builtin_ctz(rest)] == host);
@@ -114,7 +117,7 @@ INLINE void update_all(SimWarp *warp, const SimOp *op, SimMask mask, unsigned op
         blend(SOURCE(0) + slot * SIM_LANES, results + slot * SIM_LANES, mask);
     // One that changes nothing is how a thread waits for a lock or a flag.
     if (address && !changed)
-        warp_poll(warp_of(warp), operation >= EXCHANGE ? TURN_LENGTH : POLL_COST, update.global);
+        warp_poll(warp_of(warp), operation >= EXCHANGE ? TURN_LENGTH : POLL_COST, op->space != SIM_SHARED);
 }
 
 static void run_atomic(SimWarp *warp, const SimOp *op, SimMask mask) {

@@ -7,11 +7,22 @@ INLINE uint32_t flushed_if(bool flushes, uint32_t word) {
     return flushes ? flush_word(word) : word;
 }
 
+INLINE float zero_if(bool flushes, float value) {
+    return as_float(float_word(value) & ~(-(uint32_t)flushes >> 1));
+}
+
 #define SINGLE_FORM(name, flushes, value)                                                                    \
     LANEWISE(name, 1, G_GNUC_UNUSED float x = as_float(flushed_if(flushes, A)),                              \
              y = as_float(flushed_if(flushes, B)), z = as_float(flushed_if(flushes, C));                     \
              out[l] = flushed_if(flushes, result(value)))
 #define SINGLE(name, value) SINGLE_FORM(name, false, value) SINGLE_FORM(name##_ftz, true, value)
+// A result that is rounded up to the smallest normal number may still be flushed: see float_underflows.
+#define SCALING(name, value)                                                                                 \
+    SINGLE_FORM(name, false, value)                                                                          \
+    INLINE float name##_value(float x, float y, float z) {                                                   \
+        return value;                                                                                        \
+    }                                                                                                        \
+    SINGLE_FORM(name##_ftz, true, zero_if(fabsf(name##_value(2 * x, y, 2 * z)) < 0x1p-125F, value))
 #define DOUBLE(name, sources, value)                                                                         \
     WARPWISE(                                                                                                \
         name, 2, _Alignas(32) double xs[SIM_LANES], ys[SIM_LANES], zs[SIM_LANES]; gather_pair(a, xs);        \
@@ -49,9 +60,10 @@ INLINE float saturate(float x) {
 
 SINGLE(add, x + y)
 SINGLE(subtract, x - y)
-SINGLE(multiply, x *y)
-SINGLE(multiply_add, fmaf(x, y, z))
-SINGLE(divide, x / y)
+SCALING(multiply, x *y)
+SCALING(multiply_add, fmaf(x, y, z))
+SCALING(divide, x / y)
+// It multiplies by the reciprocal, which is flushed when the divisor is above 2^126.
 SINGLE(divide_quickly,
        as_float(choose(-(fabsf(y) > 0x1p126F), float_word(x *copysignf(0, y)), float_word(x / y))))
 SINGLE(reciprocal, 1 / x)
