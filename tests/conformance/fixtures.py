@@ -1,0 +1,27 @@
+"""The runtime under test, in a process of its own, since the simulator chooses its build once."""
+
+import multiprocessing
+import os
+from concurrent.futures import ProcessPoolExecutor
+
+import pytest
+
+from harness import installed_prefix
+
+from .device import RUNTIME, Device
+
+
+def with_device(library, function, arguments):
+    return function(Device(library), *arguments)
+
+
+@pytest.fixture(scope="module", params=["native", "portable"])
+def on_device(request, simulated):
+    """`on_device(function, *arguments)` gives the result of `function(device, *arguments)`."""
+    portable = request.param == "portable"
+    if portable and not simulated:
+        pytest.skip("only the simulator has a portable build")
+    library = installed_prefix() / "lib/warpbook/sim" / RUNTIME if simulated else RUNTIME
+    choice = (os.putenv, ("WARPBOOK_SIM_PORTABLE", "1")) if portable else (os.unsetenv, ("WARPBOOK_SIM_PORTABLE",))
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), *choice) as pool:
+        yield lambda function, *arguments: pool.submit(with_device, library, function, arguments).result()
