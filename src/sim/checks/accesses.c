@@ -3,6 +3,11 @@
 #include "sim/checks/watch.h"
 
 #define INLINE __attribute__((always_inline)) static inline
+#ifdef __x86_64__
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTORISED __attribute__((noinline))
+#endif
 
 static Shadow *shared_shadow(Watcher *watcher, const SimRegion *region) {
     for (guint i = 0; i < watcher->shared->len; i++) {
@@ -91,16 +96,25 @@ static bool prepare(Watcher *watcher, Shadow *shadow, const SimAccess *access, S
     return false;
 }
 
-INLINE void queue_read(Watcher *watcher, Shadow *shadow, const SimAccess *access, Horizon horizon) {
-    if (shadow->last_queued < horizon.settled)
-        shadow->queued = 0;
-    shadow->last_queued = watcher->order.now;
-    QueuedRead *read = shadow_queue_slot(shadow);
+INLINE void queue_in_room(const Watcher *watcher, Shadow *shadow, const SimAccess *access) {
+    QueuedRead *read = &shadow->queue[shadow->queued++ & (shadow->queue_size - 1)];
     memcpy(read->offsets, access->offsets, sizeof read->offsets);
     read->origin = access->origin;
     read->stamp = stamp_of(watcher, access);
     read->mask = access->mask;
     read->bytes = access->bytes;
+    if (shadow->queued == shadow->queue_size)
+        shadow->routine_at = 0;
+}
+
+static void queue_read(const Watcher *watcher, Shadow *shadow, const SimAccess *access, Horizon horizon) {
+    if (shadow->last_queued < horizon.settled)
+        shadow->queued = 0;
+    if (shadow->queued == shadow->queue_size)
+        shadow_grow_queue(shadow);
+    shadow->last_queued = watcher->order.now;
+    shadow->routine_at = shadow->unwritten_bytes || shadow->written ? 0 : watcher->order.now;
+    queue_in_room(watcher, shadow, access);
 }
 
 static void replay_reads(Watcher *watcher, Shadow *shadow, const SimAccess *cause, Horizon horizon) {
@@ -170,9 +184,45 @@ INLINE void visit_cells(Watcher *watcher, Shadow *shadow, const SimAccess *acces
         shadow->unwritten_bytes -= fresh << shift;
 }
 
+// is_foreign in the top bit, with no branch.
+INLINE uint64_t foreign_bit(Horizon horizon, Stamp stamp, Stamp mine) {
+    return ~(stamp - horizon.settled) & (-((stamp ^ mine) % MAX_BLOCK_THREADS) | (stamp - horizon.own));
+}
+
+// The usual case, in loops that vectorise: a whole warp on 32 cells in a row, which no other thread has
+// touched of late. False if it is not that.
+INLINE bool visit_row(const Watcher *watcher, Shadow *shadow, const SimAccess *access, SimAccessKind kind) {
+    uint32_t gaps = 0, first = access->offsets[0], bytes = access->bytes;
+    for (unsigned lane = 0; lane < SIM_LANES; lane++)
+        gaps |= (access->offsets[lane] - lane * bytes) ^ first;
+    if (gaps)
+        return false;
+    Horizon horizon = horizon_of(&watcher->order, shadow);
+    size_t cell = (access->origin - shadow->first + first) >> shadow->shift;
+    Stamp *writes = shadow->writes + cell, stamp = stamp_of(watcher, access);
+    uint64_t foreign = 0, fresh = 0;
+    for (size_t lane = 0; lane < SIM_LANES; lane++) {
+        foreign |= foreign_bit(horizon, writes[lane], stamp + lane);
+        fresh += (writes[lane] - horizon.began) >> 63;
+    }
+    Witnesses *reads = shadow->reads ? shadow->reads + cell : NULL;
+    for (size_t lane = 0; reads && lane < SIM_LANES; lane++)
+        foreign |= foreign_bit(horizon, reads[lane].latest, stamp + lane) | ~(reads[lane].other - horizon.settled);
+    if (foreign >> 63)
+        return false;
+    for (size_t lane = 0; lane < SIM_LANES; lane++)
+        *(kind == SIM_READ ? &reads[lane].latest : &writes[lane]) = stamp + lane;
+    if (kind == SIM_WRITE && shadow->unwritten_bytes)
+        shadow->unwritten_bytes -= fresh * bytes;
+    return true;
+}
+
 // Each kind gets a loop of its own, and so does the usual case of one cell for each lane.
 INLINE void visit(Watcher *watcher, Shadow *shadow, const SimAccess *access, SimAccessKind kind) {
     unsigned span = access->bytes >> shadow->shift;
+    if (kind != SIM_ATOMIC && span == 1 && access->mask == SIM_ALL_LANES && !shadow->updates &&
+        visit_row(watcher, shadow, access, kind))
+        return;
     if (span == 1)
         visit_cells(watcher, shadow, access, kind, 1);
     else
@@ -210,13 +260,14 @@ static void check_written(Watcher *watcher, const Shadow *shadow, const SimAcces
     sighting_add(watcher, &sighting);
 }
 
-__attribute__((noinline)) static void record(Watcher *watcher, Shadow *shadow, const SimAccess *access) {
+VECTORISED static void record(Watcher *watcher, Shadow *shadow, const SimAccess *access) {
     if (access->kind != SIM_READ) {
         if (shadow->written)
             written_mark_access(shadow->written, access);
         if (shadow->queued)
             replay_reads(watcher, shadow, access, horizon_of(&watcher->order, shadow));
         shadow->last_change = watcher->order.now;
+        shadow->routine_at = 0;
     }
     if (!prepare(watcher, shadow, access, access->kind, access->bytes))
         return;
@@ -261,11 +312,26 @@ __attribute__((noinline)) static void check_and_order(Watcher *watcher, const Si
         watcher->last_atomic = op;
 }
 
-void accesses_check(void *block, const SimAccess *access) {
-    Watcher *watcher = block;
+// The commonest access of all, which needs no stack frame: another read of an array that is all written, and
+// unchanged since it was last settled.
+INLINE bool is_routine(const Watcher *watcher, const Shadow *shadow, const SimAccess *access) {
+    return access->kind == SIM_READ && shadow && shadow->region.base == access->region->base &&
+           shadow->routine_at == watcher->order.now && !access->op->strong && !access->op->flow;
+}
+
+__attribute__((noinline)) static void check_any(Watcher *watcher, const SimAccess *access) {
     if (G_UNLIKELY(access->op->strong || access->op->flow ||
                    (access->region->space != SIM_SHARED && watcher->checks != SIM_CHECKS_ALL)))
         check_and_order(watcher, access);
     else
         check(watcher, access);
+}
+
+void accesses_check(void *block, const SimAccess *access) {
+    Watcher *watcher = block;
+    Shadow *shadow = watcher->recent[access->op->site % RECENT_SHADOWS];
+    if (is_routine(watcher, shadow, access))
+        queue_in_room(watcher, shadow, access);
+    else
+        check_any(watcher, access);
 }

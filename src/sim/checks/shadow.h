@@ -31,6 +31,7 @@ typedef struct {
     QueuedRead *queue; // a ring, which keeps the latest
     size_t queued, queue_size;
     Time last_queued;
+    Time routine_at; // while the clock shows this, a read need only be queued
 
     uint64_t unwritten_bytes; // of shared memory, in this block
     Written *written;         // of global memory; or NULL
@@ -48,9 +49,5 @@ static inline bool shadow_prepare(Shadow *shadow, SimAccessKind kind, unsigned b
     return (has_cells && bytes >> shadow->shift) || shadow_grow(shadow, kind, bytes);
 }
 
+// Up to a limit.
 void shadow_grow_queue(Shadow *shadow);
-static inline QueuedRead *shadow_queue_slot(Shadow *shadow) {
-    if (G_UNLIKELY(shadow->queued == shadow->queue_size))
-        shadow_grow_queue(shadow);
-    return &shadow->queue[shadow->queued++ & (shadow->queue_size - 1)];
-}
