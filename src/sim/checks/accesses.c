@@ -207,7 +207,8 @@ INLINE bool visit_row(const Watcher *watcher, Shadow *shadow, const SimAccess *a
     }
     Witnesses *reads = shadow->reads ? shadow->reads + cell : NULL;
     for (size_t lane = 0; reads && lane < SIM_LANES; lane++)
-        foreign |= foreign_bit(horizon, reads[lane].latest, stamp + lane) | ~(reads[lane].other - horizon.settled);
+        foreign |=
+            foreign_bit(horizon, reads[lane].latest, stamp + lane) | ~(reads[lane].other - horizon.settled);
     if (foreign >> 63)
         return false;
     for (size_t lane = 0; lane < SIM_LANES; lane++)

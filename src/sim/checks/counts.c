@@ -207,7 +207,8 @@ static void keep_instruction(const Watch *watch, const SimOp *op) {
         COUNTS(X)
         X(lanes)
 #undef X
-            if (is_better(&counts->sample, &total.sample)) total.sample = counts->sample;
+        if (is_better(&counts->sample, &total.sample))
+            total.sample = counts->sample;
     }
     total.flops = total.lanes ? flops_of(op, total.lanes) : 0;
     if (!total.sample.mask && !total.branches && !total.barriers && !total.flops)

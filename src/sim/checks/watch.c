@@ -6,6 +6,7 @@ static void watcher_free(void *pointer) {
     order_clear(&watcher->order);
     g_ptr_array_unref(watcher->shared);
     g_clear_pointer(&watcher->sightings, g_array_unref);
+    g_clear_pointer(&watcher->phases, g_array_unref);
     g_free(watcher->counts);
     g_free(watcher);
 }
@@ -29,6 +30,7 @@ static void *begin_block(void *context, const SimBlockInfo *info) {
     bool thorough = watch->checks == SIM_CHECKS_ALL;
     order_begin(&watcher->order, thorough ? &watch->grid : NULL, info);
     accesses_begin_block(watcher);
+    watcher->skips_reads = info->skips_reads;
     if (thorough)
         watcher->meetings = (Meetings){0};
     return watcher;
@@ -59,6 +61,7 @@ static void see_arrival(void *block, unsigned warp, const SimOp *op, SimMask mas
                         bool waits, bool counted) {
     Watcher *watcher = block;
     Gathering *gathering = &watcher->barriers[barrier];
+    gathering->scattered |= gathering->op && gathering->op != op;
     gathering->op = op;
     gathering->counted = counted;
     if (G_UNLIKELY(counted)) {
@@ -71,23 +74,31 @@ static void see_arrival(void *block, unsigned warp, const SimOp *op, SimMask mas
     }
 }
 
+static void release_waiting(Order *order, Gathering *gathering) {
+    for (unsigned warp = 0; warp < MAX_BLOCK_WARPS; warp++) {
+        if (gathering->waiting[warp])
+            order_acquire(order, warp, gathering->waiting[warp], REACH_BLOCK);
+        gathering->waiting[warp] = 0;
+    }
+}
+
 static void see_opening(void *block, unsigned barrier) {
     Watcher *watcher = block;
     Gathering *gathering = &watcher->barriers[barrier];
+    const SimOp *op = g_steal_pointer(&gathering->op);
     order_resume(&watcher->order);
-    if (watcher->counts)
-        counts_see_barrier(watcher, gathering->op);
-    if (!gathering->counted) {
+    if (watcher->counts && op)
+        counts_see_barrier(watcher, op);
+    if (gathering->counted) {
+        release_waiting(&watcher->order, gathering);
+    } else {
         order_pass_barrier(&watcher->order);
         if (watcher->checks == SIM_CHECKS_ALL)
             meetings_see_opening(watcher, barrier);
-        return;
+        else if (!watcher->counts)
+            *watcher->skips_reads = op && !gathering->scattered && phase_can_go_unheard(watcher, op);
     }
-    for (unsigned warp = 0; warp < MAX_BLOCK_WARPS; warp++) {
-        if (gathering->waiting[warp])
-            order_acquire(&watcher->order, warp, gathering->waiting[warp], REACH_BLOCK);
-        gathering->waiting[warp] = 0;
-    }
+    gathering->scattered = false;
 }
 
 static bool masks_agree(const uint32_t *members, SimMask mask) {

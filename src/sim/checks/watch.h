@@ -57,7 +57,7 @@ typedef struct {
 
 typedef struct {
     const SimOp *op;
-    bool counted;
+    bool counted, scattered;          // over several instructions
     SimMask waiting[MAX_BLOCK_WARPS]; // kept only if `counted`
 } Gathering;
 
@@ -72,6 +72,8 @@ typedef struct {
     Shadow *recent[RECENT_SHADOWS]; // by instruction
     GPtrArray *shared;              // Shadow
     const SimOp *last_atomic;
+    bool *skips_reads;
+    GArray *phases;    // or NULL
     GArray *sightings; // or NULL
     OpCounts *counts;  // or NULL
     Gathering barriers[BARRIERS];
@@ -96,6 +98,10 @@ static inline Party party_of(const Watcher *watcher, const SimOp *op, unsigned w
 // accesses.c
 void accesses_begin_block(Watcher *watcher);
 void accesses_check(void *watcher, const SimAccess *access);
+
+// phases.c
+// Asked once each time that a block has passed this barrier, all at the same instruction.
+bool phase_can_go_unheard(Watcher *watcher, const SimOp *barrier);
 
 // races.c
 // Whether one lane of `access` races with an earlier access to the same bytes; if so, that is a sighting.

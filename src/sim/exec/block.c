@@ -84,6 +84,8 @@ void block_start(Block *block, uint64_t number) {
     for (unsigned i = 0; i < run->block_warps; i++)
         warp_start(&block->warps[i], run);
     const SimObserver *observer = block->observer;
+    block->skips_reads = false;
+    block->info.skips_reads = &block->skips_reads;
     block->info.recycled = block->observed;
     block->observed =
         observer->block_begin ? observer->block_begin(observer->context, &block->info) : observer->context;

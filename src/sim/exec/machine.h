@@ -100,6 +100,7 @@ struct Block {
     SimBlockInfo info;
     const SimObserver *observer; // never NULL
     void *observed;              // the observer's own
+    bool skips_reads;
     uint8_t *shared, *bank;
     unsigned live_warps;
     bool polled;            // in this round, something that another block may change

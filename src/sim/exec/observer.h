@@ -45,7 +45,8 @@ typedef struct {
     uint32_t shared_bytes; // static and dynamic
     const SimOp *ops;      // every event's `op` is one of these
     uint32_t op_count;
-    void *recycled; // what block_begin returned for a block that has ended on this host thread, or NULL
+    bool *skips_reads; // false at first; while the observer keeps it true, it may not hear of loads
+    void *recycled;    // what block_begin returned for a block that has ended on this host thread, or NULL
 } SimBlockInfo;
 
 #define SIM_SPACE_BIT(space) (1U << (space))

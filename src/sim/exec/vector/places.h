@@ -96,6 +96,10 @@ static inline bool locate_local(Warp *warp, const SimOp *op, SimOperand address,
     return true;
 }
 
+INLINE bool is_heard(const Warp *warp, const Site *site, SimAccessKind kind) {
+    return G_UNLIKELY(site->observed) && (kind != SIM_READ || !warp->block->skips_reads);
+}
+
 static inline void observe(Warp *warp, const SimOp *op, SimMask mask, SimAccessKind kind, unsigned bytes,
                            const uint32_t *offsets, uint32_t excess) {
     const Site *site = &warp->sites[op->site];
@@ -120,7 +124,7 @@ INLINE bool locate(Warp *warp, const SimOp *op, SimOperand address, SimMask mask
     if (!locate_at_site(warp, op, address, mask, bytes, places) &&
         !relocate(warp, op, address, mask, kind, bytes, places))
         return false;
-    if (G_UNLIKELY(warp->sites[op->site].observed))
+    if (is_heard(warp, &warp->sites[op->site], kind))
         observe(warp, op, mask, kind, bytes, places->offsets, 0);
     return true;
 }

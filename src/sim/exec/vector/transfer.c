@@ -229,7 +229,7 @@ INLINE void transfer_in_pattern(SimWarp *warp, const SimOp *op, const Site *site
         transfer_in_pattern(warp, op, site, kind, step, true);                                               \
     }                                                                                                        \
     INLINE void name(SimWarp *warp, const SimOp *op, const Site *site) {                                     \
-        if (site->observed)                                                                                  \
+        if (is_heard(warp_of(warp), site, kind))                                                             \
             name##_observed(warp, op, site);                                                                 \
         else                                                                                                 \
             transfer_in_pattern(warp, op, site, kind, step, false);                                          \
