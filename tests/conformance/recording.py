@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import os
 import subprocess
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -10,6 +11,7 @@ from .device import RUNTIME, Device
 from .forms import FAMILIES
 
 PATH = Path(__file__).with_name("recording.xz")
+MAX_CONTEXTS = 16  # each takes device memory
 
 
 def load(path):
@@ -33,7 +35,7 @@ def save(path, results):
 
 def record(path, run_batch, batches):
     """The driver's compiler takes most of the time, so batches run side by side."""
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(min(os.cpu_count(), MAX_CONTEXTS)) as pool:
         save(path, {digest: result for batch in pool.map(run_batch, batches) for digest, result in batch.items()})
 
 

@@ -1,0 +1,20 @@
+"""What a real GPU gave for each kernel. To record again: `PYTHONPATH=tests python -m differential.recording`."""
+
+from pathlib import Path
+
+from conformance.device import RUNTIME, Device
+from conformance.recording import record
+
+from .kernel import fingerprints, make_kernel
+
+PATH = Path(__file__).with_name("recording.xz")
+KERNELS, BATCH = 2400, 50
+BATCHES = [range(first, first + BATCH) for first in range(0, KERNELS, BATCH)]
+
+
+def run_batch(seeds):
+    return fingerprints(Device(RUNTIME), [make_kernel(seed) for seed in seeds])
+
+
+if __name__ == "__main__":
+    record(PATH, run_batch, BATCHES)
