@@ -36,7 +36,8 @@ void write_unit_head(Writer *writer, const Needs *needs, const Closure *closure,
     declare_namespaces(writer, closure);
     for (guint index = 0; index < closure->items->len && !is_program; index++) {
         const Item *item = closure->items->pdata[index];
-        if (item->kind == ITEM_CONSTANT && !*item->path && item->name && clashes_with_library(item->name))
+        if (item->kind == ITEM_CONSTANT && !*item->path && item->name && clashes_with_library(item->name) &&
+            !scope_variable(closure->scope, item->name))
             names_add(writer->renamed, item->name);
     }
 }

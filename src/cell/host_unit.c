@@ -79,7 +79,7 @@ static void write_type(Host *host, const Variable *variable, const char *alias) 
 static void write_slots(Host *host, const Item *item, const GPtrArray *mentions) {
     for (guint index = 0; index < mentions->len && item->kind != ITEM_CONSTANT && !item->is_device; index++) {
         const Variable *variable = scope_variable(host->scope, mentions->pdata[index]);
-        if (!variable || g_ptr_array_find(host->slots, variable->name, NULL) ||
+        if (!variable || variable->is_parameter || g_ptr_array_find(host->slots, variable->name, NULL) ||
             clashes_with_library(variable->name))
             continue;
         const Item *declaration = variable->declaration;

@@ -201,3 +201,13 @@ bool clashes_with_library(const char *name) {
                "reverse rotate partition transform reduce pair tuple half norm rsqrt extent host plus "
                "minus less greater hash byte ws endl empty lerp beta warpSize");
 }
+
+bool defines_macros_of_its_own(const char *header) {
+    const Library *library = library_of_header(header);
+    return !word_in(header, PRECOMPILED) && g_str_has_suffix(header, ".h>") &&
+           (!library || ((library->use & ON_HOST) && !(library->use & UNASKED)));
+}
+
+bool is_precompiled(const char *header) {
+    return word_in(header, PRECOMPILED);
+}

@@ -32,3 +32,7 @@ const char *library_of_symbol(const char *symbol);
 
 // Whether a name at namespace scope would clash with one of the C, C++ or CUDA library's.
 bool clashes_with_library(const char *name);
+
+// False for a header that the prelude has, and for one too slow to read for its macros alone.
+bool defines_macros_of_its_own(const char *header);
+bool is_precompiled(const char *header);

@@ -54,7 +54,10 @@ static void declare(Pass *pass, Item *item) {
         for (guint at = 0; at < mentions->len && !variable->is_buffer; at++)
             if (scope_variable(draft, mentions->pdata[at]))
                 g_ptr_array_add(variable->captures, variable_ref(scope_variable(draft, mentions->pdata[at])));
-        scope_declare(draft, variable);
+        if (variable->is_parameter) // it hides a definition from this cell's statements alone
+            g_hash_table_insert(draft->variables, (gpointer)variable->name, variable_ref(variable));
+        else
+            scope_declare(draft, variable);
         g_ptr_array_add(pass->reading->declared, variable);
     }
 }
@@ -85,7 +88,7 @@ static bool take(void *data, Item *item, GError **error) {
 static void drop_hidden_definitions(Reading *reading) {
     for (guint index = 0; index < reading->declared->len; index++) {
         Variable *variable = reading->declared->pdata[index];
-        if (scope_variable(reading->draft, variable->name) == variable)
+        if (scope_variable(reading->draft, variable->name) == variable && !variable->is_parameter)
             scope_declare(reading->draft, variable);
     }
 }

@@ -92,11 +92,14 @@ json_t *serve(void) {
 
 static void forward_report(const char *json) {
     json_t *report = json_loads(json, 0, NULL);
-    const char *caller = json_get_text(report, "caller");
-    if (caller)
-        json_object_set_new(
-            report, "offset",
-            json_integer((json_int_t)objects_offset((void *)g_ascii_strtoull(caller, NULL, 16))));
+    json_t *offsets = json_array(), *caller;
+    size_t index;
+    json_array_foreach(json_object_get(report, "callers"), index, caller) {
+        uint64_t offset = objects_offset((void *)g_ascii_strtoull(json_string_value(caller), NULL, 16));
+        if (offset)
+            json_array_append_new(offsets, json_integer((json_int_t)offset - 1));
+    }
+    json_object_set_new(report, "offsets", offsets);
     json_object_set_new(report, "event", json_string("report"));
     send_message(report, -1);
 }

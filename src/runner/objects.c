@@ -120,6 +120,8 @@ json_t *objects_load(json_t *request, int *descriptor) {
     size_t index;
     json_t *each;
     bool are_readable = true;
+    if (*descriptor >= 0) // the last input was ended
+        dup2(*descriptor, STDIN_FILENO);
     own_calls_begin();
     json_array_foreach(json_object_get(request, "modules"), index, each) are_readable &= modules_use(each);
     own_calls_end();

@@ -1,0 +1,7 @@
+#include "cli/commands.h"
+#include "magics/interpreter.h"
+#include "session/doctor.h"
+
+int main(int argc, char **argv) {
+    return commands_main(argc, argv, &(Backend){cuda_interpreter_new, doctor_report});
+}

@@ -1,0 +1,130 @@
+// %buffer: makes a buffer, and fills it from an expression.
+#include "cell/lexer.h"
+#include "magics/expression.h"
+#include "magics/table.h"
+#include "session/buffers.h"
+#include "session/operands.h"
+
+typedef struct {
+    const char *name;
+    bool is_unified, has_expression;
+    char *seed; // a host expression, or NULL
+} Request;
+
+static void request_free(gpointer data) {
+    g_free(((Request *)data)->seed);
+    g_free(data);
+}
+
+static bool is_option(const Token *token) {
+    return token_is(token, "--") && token[1].kind == TOKEN_NAME && !token[1].spaced &&
+           (token->spaced || token->starts_line);
+}
+
+// Options may stand anywhere. Returns the rest.
+static Tokens *take_options(MagicCall *call, Request *request, GError **error) {
+    g_autoptr(Tokens) all = lex_text(call->arguments, NULL), rest = tokens_new();
+    for (const Token *token = tokens_begin(all); token->kind; token = token_skip(token)) {
+        if (!is_option(token)) {
+            tokens_append(rest, token, token_skip(token));
+        } else if (token_is(++token, "unified")) {
+            request->is_unified = true;
+        } else if (token_is(token, "seed")) {
+            token += 1 + token_is(token + 1, "=");
+            g_free(request->seed);
+            request->seed = tokens_text(token, token_skip(token));
+            if (token->kind != TOKEN_NUMBER && token->kind != TOKEN_NAME && !token_is(token, "(")) {
+                magic_misuse(call, error, "--seed needs a whole number.");
+                return NULL;
+            }
+        } else {
+            magic_misuse(call, error, "there is no option --%s. Did you mean --%s?", token->text,
+                         nearest_word(token->text, (const char *[]){"unified", "seed", NULL}));
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&rest);
+}
+
+static bool write_fill(MagicCall *call, const Request *request, const char *text, GError **error) {
+    g_autoptr(Tokens) tokens = expression_tokens(call, text, error);
+    g_autofree char *launch = tokens ? expression_compile(call, tokens, error) : NULL;
+    if (launch)
+        g_string_append_printf(call->code,
+                               "{ wb::Paused wb_paused; auto wb_out = %s; wb::Space wb_space = "
+                               "wb::space(wb::value(wb_out), \"%s\", "
+                               "%lluull + wb::length(%s) * %lluull); %s }",
+                               request->name, request->name, expression_seed(request->name, 0),
+                               request->seed ? request->seed : "0",
+                               expression_seed("", 1) - expression_seed("", 0), launch);
+    return launch != NULL;
+}
+
+static bool prepare(MagicCall *call, GError **error) {
+    Request *request = call->state = g_new0(Request, 1);
+    call->free_state = request_free;
+    g_autoptr(Tokens) tokens = take_options(call, request, error);
+    if (!tokens)
+        return false;
+    const Token *name = tokens_begin(tokens);
+    if (!token_is_identifier(name))
+        return magic_misuse(call, error,
+                            name->kind ? "%s can't be a buffer's name." : "the buffer needs a name.%.0s",
+                            name->kind ? name->text : "");
+    const Token *token = token_find(name + 1, "[ =");
+    if (token == name + 1 || !token_is(token, "["))
+        return magic_misuse(call, error, "after the name come a type and its extents, such as float[1024].");
+    request->name = name->text;
+    g_autofree char *type = tokens_text(name + 1, token);
+    g_string_printf(call->code, "wb::magic(%d, wb::type<%s>()", call->index, type);
+    for (int rank = 0; token_is(token, "["); token = token_skip(token)) {
+        g_autofree char *extent = host_expression(call, token + 1, token_skip(token) - 1);
+        if (++rank > ARRAY_MAX_RANK || !*extent)
+            return magic_misuse(call, error, "a buffer has one to three extents, and each needs a number.");
+        g_string_append_printf(call->code, ", wb::value(wb::length(%s))", extent);
+    }
+    g_string_append_printf(call->code, "); wb_buffer<%s> %s = (%s *)warpbook_buffer(\"%s\");", type,
+                           name->text, type, name->text);
+    const Token *end = tokens_end(tokens) - token_is(tokens_end(tokens) - 1, ";");
+    request->has_expression = token < end;
+    if (!request->has_expression)
+        return true;
+    if (!token_is(token, "=") || token + 1 == end)
+        return magic_misuse(call, error, "after the extents comes `= EXPR`, or nothing.");
+    g_autofree char *expression = tokens_text(token + 1, end);
+    return write_fill(call, request, expression, error);
+}
+
+static bool run(MagicCall *call, GError **error) {
+    const Request *request = call->state;
+    Array like = value_array(json_array_get(call->values, 0), request->name);
+    like.rank = (int)json_array_size(call->values) - 1;
+    for (int index = 0; index < like.rank; index++) {
+        g_autoptr(Elements) extent =
+            value_read(call->session, json_array_get(call->values, (size_t)index + 1), "", false, error);
+        long long length = *(const long long *)extent->array.data;
+        if (length < 0)
+            return fail(error, ERROR_USAGE,
+                        "an extent of %s is %lld.\nIt can't be negative. Has an int overflowed?",
+                        request->name, length);
+        like.shape[index] = (size_t)length;
+    }
+    return buffers_make(call->session, &like, request->is_unified, request->has_expression, error);
+}
+
+const Magic BUFFER_MAGIC = {
+    .name = "%buffer",
+    .usage = "%buffer [--unified] [--seed N] NAME TYPE[D0][D1][D2] [= EXPR]",
+    .summary = "Make device memory that Warpbook manages. In code, NAME is a TYPE *.",
+    .help = "It has one to three extents, and holds zeros unless EXPR fills it. EXPR is device code, run "
+            "once an element.\n"
+            "It sees i, row, col and chan, other arrays, host numbers, __device__ functions, uniform() and "
+            "normal().\n"
+            "Host code has extent(NAME, K), and host(NAME), a copy as a std::vector. With --unified it may "
+            "index NAME too.\n"
+            "  %buffer x float[1024] = i * 0.5f\n"
+            "  %buffer --seed 7 image unsigned char[480][640] = uniform() * 256",
+    .prepare = prepare,
+    .run = run,
+    .runs_quietly = true,
+};

@@ -1,0 +1,191 @@
+// %check: compares an array or a number with what it should be.
+#include "cell/lexer.h"
+#include "magics/comparison.h"
+#include "magics/expression.h"
+#include "magics/table.h"
+#include "session/operands.h"
+#include "session/run.h"
+
+typedef struct {
+    char *got, *want, *hint;
+    Comparison comparison;
+    bool is_on_device;
+    GPtrArray *names; // that it mentions
+} Check;
+
+static void check_free(gpointer data) {
+    Check *check = data;
+    g_free(check->got);
+    g_free(check->want);
+    g_free(check->hint);
+    g_ptr_array_unref(check->names);
+    g_free(check);
+}
+
+// The first comparison outside brackets, shifts and template arguments; an equality wins over an ordering.
+static const Token *find_relation(const Token *begin, const Token *end) {
+    const Token *ordering = NULL;
+    for (const Token *token = begin; token < end; token = token_skip(token)) {
+        const Token *after = token->kind == TOKEN_NAME && token_is(token + 1, "<") && !token[1].spaced
+                                 ? token_skip_angles(token + 1)
+                                 : NULL;
+        if (after && after < end && token_in(after, "( :: {"))
+            token = after - 1;
+        else if (token_in(token, "== !=") && !(ordering && tokens_contain(ordering, token, "?")))
+            return token;
+        else if (!ordering && token_in(token, "< > <= >=") && !token->joined && !token[1].joined)
+            ordering = token;
+    }
+    return ordering;
+}
+
+// Takes `within TOL [abs] "hint"` off the end.
+static bool parse_tail(MagicCall *call, Check *check, const Token *begin, const Token **end, GError **error) {
+    if (*end > begin && token_is(*end - 1, ";"))
+        --*end;
+    if (*end > begin && (*end)[-1].text[0] == '"' && (*end)[-1].kind == TOKEN_LITERAL) {
+        g_autofree char *quoted = g_strndup((*end)[-1].text + 1, strlen((*end)[-1].text) - 2);
+        check->hint = g_strcompress(quoted);
+        --*end;
+    }
+    const Token *within = token_find(begin, "within");
+    if (!within->kind || within >= *end)
+        return true;
+    check->comparison.is_absolute = token_is(*end - 1, "abs");
+    g_autofree char *tolerance = tokens_text(within + 1, *end - check->comparison.is_absolute);
+    *end = within;
+    char *rest;
+    check->comparison.tolerance = g_ascii_strtod(tolerance, &rest);
+    if (rest > tolerance && (!*rest || !strcmp(rest, "f")))
+        return check->comparison.tolerance >= 0 ||
+               magic_misuse(call, error, "a tolerance can't be negative.");
+    return *tolerance ? operands_add(call, tolerance, error)
+                      : magic_misuse(call, error, "`within` needs a tolerance, such as 1e-4.");
+}
+
+static bool looks_like_array(const MagicCall *call, const Token *begin, const Token *end) {
+    const Variable *variable = scope_variable(call->scope, begin->text);
+    if (end - begin == 1)
+        return variable && variable_is_array(variable);
+    const Token *last = begin;
+    while (token_skip(last) < end)
+        last = token_skip(last);
+    return (token_is(last, "[") && token_is(token_find(last + 1, ": ?"), ":")) ||
+           (token_is(begin, "host") && last == begin + 1);
+}
+
+static bool write_device_check(MagicCall *call, const Check *check, const Tokens *want, GError **error) {
+    g_autofree char *got = operand_expression(call, check->got, error),
+                    *title = g_strescape(check->got, NULL);
+    g_autofree char *launch = got ? expression_compile(call, want, error) : NULL;
+    const char *tolerance = call->operands->len ? ((Operand *)call->operands->pdata[0])->code : NULL;
+    if (launch)
+        g_string_append_printf(
+            call->code,
+            "{ wb::Paused wb_paused; auto &&wb_held = %s; WbValue wb_got = wb::value(wb_held);"
+            "wb::Space wb_space = wb::space(wb_got, \"%s\", %lluull);"
+            "using wb_W = wb::Wanted<wb::ElementOf<std::remove_reference_t<decltype(wb_held)>>>;"
+            "WbValue wb_want = wb::scratch_like<wb_W>(wb_got); auto wb_out = (wb_W *)wb_want.data; %s"
+            "wb::magic(%d, %s%swb_got, wb_want); }",
+            got, title, expression_seed(check->got, 0), launch, call->index, tolerance ? tolerance : "",
+            tolerance ? ", " : "");
+    return launch != NULL;
+}
+
+static bool prepare(MagicCall *call, GError **error) {
+    Check *check = call->state =
+        g_memdup2(&(Check){.comparison.tolerance = -1, .names = g_ptr_array_new()}, sizeof(Check));
+    call->free_state = check_free;
+    g_autoptr(Tokens) tokens = lex_text(call->arguments, &(Token){.position = call->position});
+    const Token *begin = tokens_begin(tokens), *end = tokens_end(tokens);
+    if (!check_tokens(call->session->cell, tokens, error) || !parse_tail(call, check, begin, &end, error))
+        return false;
+    const Token *relation = find_relation(begin, end);
+    if (!relation || relation == begin || relation + 1 == end)
+        return magic_misuse(call, error, "it needs two sides, with one of == != < <= > >= between them.");
+    for (const Token *token = begin; token < end; token++)
+        g_ptr_array_add(check->names, (gpointer)token->text);
+    check->comparison.relation = relation->text;
+    check->got = tokens_text(begin, relation);
+    check->want = tokens_text(relation + 1, end);
+    g_autoptr(Tokens) want = expression_tokens(call, check->want, error);
+    if (!want)
+        return false;
+    check->is_on_device = looks_like_array(call, begin, relation) && expression_needs_device(call, want);
+    if (check->is_on_device)
+        return write_device_check(call, check, want, error);
+    return operands_add(call, check->got, error) && operands_add(call, check->want, error);
+}
+
+static bool refuse_stale_code(const MagicCall *call, const Check *check, GError **error) {
+    const char *stale = call->run ? call->run->stale : NULL;
+    for (guint index = 0; !stale && index < check->names->len; index++) {
+        const Variable *variable = scope_variable(call->scope, check->names->pdata[index]);
+        if (variable && variable->stale_code && !(call->run && call->follows_code))
+            stale = variable->stale_code;
+    }
+    return !stale ||
+           fail(error, ERROR_CHECK_FAILED,
+                "this would check the old %s, not yours: the cell that meant to replace it did not compile.\n"
+                "Fix that cell and run it, and then this one.",
+                stale);
+}
+
+static bool refuse_mismatch(const Array *got, const Array *want, const char *relation, GError **error) {
+    if (want->rank && !got->rank)
+        return fail(error, ERROR_USAGE, "%s is one number, and %s is an array.\nPut the array on the left.",
+                    got->name, want->name);
+    if (want->rank && array_length(got) > array_length(want))
+        return fail(error, ERROR_CHECK_FAILED, "%s has %zu elements, but %s has only %zu.", got->name,
+                    array_length(got), want->name, array_length(want));
+    bool has_struct = got->type == NUMBER_OPAQUE || want->type == NUMBER_OPAQUE;
+    if (has_struct ? got->type_name != want->type_name || !strchr("=!", *relation)
+                   : want->lanes != 1 && want->lanes != got->lanes)
+        return fail(error, ERROR_USAGE,
+                    "a %s can't be compared with a %s by %s.\nCompare numbers, or vectors of them.",
+                    got->type_name, want->type_name, relation);
+    return true;
+}
+
+static Elements *read_side(const MagicCall *call, const Check *check, bool is_want, GError **error) {
+    if (!check->is_on_device)
+        return operands_read(call, call->operands->len - 2 + is_want, false, error);
+    return value_read(call->session, json_array_get(call->values, call->operands->len + is_want),
+                      is_want ? check->want : check->got, false, error);
+}
+
+static bool run(MagicCall *call, GError **error) {
+    Check *check = call->state;
+    bool has_tolerance_operand = call->operands->len % 2;
+    if (!refuse_stale_code(call, check, error) ||
+        (has_tolerance_operand && !operands_number(call, 0, 0, &check->comparison.tolerance, error)))
+        return false;
+    g_autoptr(Elements) got = read_side(call, check, false, error),
+                        want = got ? read_side(call, check, true, error) : NULL;
+    if (!want || !refuse_mismatch(&got->array, &want->array, check->comparison.relation, error))
+        return false;
+    g_autofree char *summary = NULL,
+                    *failure = compare_arrays(&got->array, &want->array, &check->comparison, &summary);
+    if (failure)
+        return fail(error, ERROR_CHECK_FAILED, "%s%s%s", failure, check->hint ? "\nHint: " : "",
+                    check->hint ? check->hint : "");
+    session_note(call->session, NOTE_PASS, "Check passed: `%s %s %s` (%s)", check->got,
+                 check->comparison.relation, check->want, summary);
+    return true;
+}
+
+const Magic CHECK_MAGIC = {
+    .name = "%check",
+    .usage = "%check A OP B [within TOL [abs]] [\"hint\"]",
+    .summary = "Compare an array, element by element, or a number with what it should be.",
+    .help =
+        "OP is ==, !=, <, <=, > or >=. If A is an array, B is an EXPR as in %buffer, where a bare array "
+        "means its element i.\n"
+        "Floating point is equal when |got - want| <= TOL * (|want| + the mean |want|); with abs, when it is "
+        "<= TOL.\n"
+        "TOL is 1e-5 for float, 1e-12 for double, 1e-3 for half and 1e-2 for bfloat16. NaN never passes.\n"
+        "  %check c == a + b\n"
+        "  %check total[0] == n within 1e-4 \"Did every block add its sum?\"",
+    .prepare = prepare,
+    .run = run,
+};

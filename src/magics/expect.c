@@ -1,0 +1,35 @@
+// %%expect: an error that is the point of the cell.
+#include "magics/table.h"
+
+static bool wrap(MagicCall *call, const Continuation *rest, GError **error) {
+    const char *known[ERROR_KIND_COUNT + 1] = {0};
+    for (ErrorKind kind = 0; kind < ERROR_KIND_COUNT; kind++)
+        known[kind] = error_kind_name(kind);
+    g_auto(GStrv) names = g_regex_split_simple("[\\s,]+", call->arguments, 0, 0);
+    if (!*call->arguments)
+        return magic_misuse(call, error, "which error is expected?");
+    for (char **name = names; *name; name++)
+        if (**name && !g_strv_contains(known, *name))
+            return magic_misuse(call, error, "no error is named %s. Did you mean %s?", *name,
+                                nearest_word(*name, known));
+    g_autoptr(GError) failure = NULL;
+    if (continuation_run(rest, &failure))
+        return true;
+    const char *name = error_kind_name(error_kind(failure));
+    if (!g_strv_contains((const char *const *)names, name)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    if (!rest->options.is_quiet)
+        session_note(call->session, NOTE_EXPECTED, "%s, as expected: %s", name, failure->message);
+    return true;
+}
+
+const Magic EXPECT_MAGIC = {
+    .name = "%%expect",
+    .usage = "%%expect ENAME...",
+    .summary = "Show such an error as expected, and let the cell succeed, so that Run All goes on.",
+    .help = "A cell that gives no error succeeds too.\n"
+            "  %%expect NotAttempted",
+    .wrap = wrap,
+};

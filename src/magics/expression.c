@@ -1,0 +1,209 @@
+#include "magics/expression.h"
+
+#include "cell/lexer.h"
+#include "cell/mentions.h"
+#include "compiler/words.h"
+#include "session/operands.h"
+
+static const char INDICES[] = "i row col chan";
+
+typedef struct {
+    MagicCall *call;
+    GString *body;
+    GPtrArray *names, *operands; // of the captures: as the kernel and as the host spell them
+    GPtrArray *titles;           // as the user did
+    GHashTable *bare;            // the indices of those that stand for their element i
+} Translation;
+
+static NameKind kind_of(void *scope, const char *name) {
+    return scope_kind_of(scope, SIDE_HOST, name);
+}
+
+Tokens *expression_tokens(const MagicCall *call, const char *text, GError **error) {
+    g_autoptr(Tokens) typed = lex_text(text, &(Token){.position = call->position}), tokens = tokens_new();
+    Expander expander = {.macros = call->scope->sides[SIDE_HOST].macros, .current = call->session->cell};
+    if (!macros_expand(&expander, tokens_begin(typed), tokens_end(typed), tokens, error) ||
+        !check_tokens(call->session->cell, tokens, error))
+        return NULL;
+    g_autoptr(Tokens) enclosed = lex_text("(", NULL); // so that `a * b` can't read as a declaration
+    tokens_append(enclosed, tokens_begin(tokens), tokens_end(tokens));
+    tokens_add(enclosed, tokens_begin(enclosed), TOKEN_PUNCT, ")");
+    mentions_mark(enclosed, &(Names){kind_of, (void *)call->scope});
+    g_array_remove_index(enclosed, enclosed->len - 1);
+    return g_array_remove_index(g_steal_pointer(&enclosed), 0);
+}
+
+static bool is_random(const MagicCall *call, const Token *token) {
+    return token->is_free && token_in(token, "uniform normal") && token_is(token + 1, "(") &&
+           token_is(token + 2, ")") && !scope_item(call->scope, SIDE_HOST, token->text);
+}
+
+static const Variable *variable_at(const MagicCall *call, const Token *token) {
+    return token->is_free && !token_in(token, INDICES) ? scope_variable(call->scope, token->text) : NULL;
+}
+
+static bool is_range(const Token *token) {
+    return token_is(token + 1, "[") && token_is(token_find(token + 2, ": ?"), ":");
+}
+
+bool expression_needs_device(const MagicCall *call, const Tokens *tokens) {
+    const Token *first = tokens_begin(tokens);
+    for (const Token *token = first; token->kind; token++) {
+        const Variable *variable = variable_at(call, token);
+        const Item *item = token->is_free ? scope_item(call->scope, SIDE_HOST, token->text) : NULL;
+        bool is_host_operand =
+            token_in(token + 1, "[ .") || (token > first + 1 && token_in(token - 2, "extent host sizeof"));
+        bool is_whole = token == first && !token_skip(token + 1)->kind && (!token[1].kind || is_range(token));
+        if ((token->is_free && token_in(token, INDICES)) || is_random(call, token) ||
+            (token->is_free && g_str_has_prefix(token->text, "__")) ||
+            (item && (!item->is_host || item->kind == ITEM_DEVICE_VARIABLE)) ||
+            (variable && variable_is_array(variable) && !is_whole &&
+             (!is_host_operand || is_range(token) || (variable->is_buffer && token_is(token + 1, ".")))))
+            return true;
+    }
+    return false;
+}
+
+// The kernel's name for a host expression. Takes both strings.
+static const char *capture(Translation *translation, char *operand, char *title, bool is_bare) {
+    guint index;
+    if (g_ptr_array_find_with_equal_func(translation->operands, operand, g_str_equal, &index)) {
+        g_free(operand);
+        g_free(title);
+    } else {
+        index = translation->operands->len;
+        bool is_name = g_regex_match_simple("^\\w+$", title, 0, 0);
+        words_take(translation->names, is_name ? g_strdup(title) : g_strdup_printf("wb_operand_%u", index));
+        words_take(translation->operands, operand);
+        words_take(translation->titles, title);
+    }
+    if (is_bare)
+        g_hash_table_add(translation->bare, GUINT_TO_POINTER(index));
+    return translation->names->pdata[index];
+}
+
+static bool takes_pointer(const MagicCall *call, const Token *function, int argument) {
+    const Item *item =
+        function->kind == TOKEN_NAME ? scope_item(call->scope, SIDE_HOST, function->text) : NULL;
+    const Token *before = item && item->parameters_index ? item_token(item, item->parameters_index) : NULL;
+    for (; before && argument > 0 && !token_closes(before); argument--)
+        before = token_argument_end(before + 1);
+    return before && !token_closes(before) &&
+           tokens_contain(before + 1, token_argument_end(before + 1), "* [");
+}
+
+static bool translate(Translation *translation, const Token *begin, const Token *end, bool wants_pointer,
+                      GError **error);
+
+static bool translate_group(Translation *translation, const Token *opening, const Token *function,
+                            bool wants_pointer, GError **error) {
+    const Token *before = opening;
+    for (int argument = 0; before == opening || token_is(before, ","); argument++) {
+        const Token *end = token_find(before + 1, ",");
+        bool is_pointer = function ? takes_pointer(translation->call, function, argument)
+                                   : wants_pointer && token_is(opening, "(");
+        g_string_append(translation->body, before->text);
+        if (!translate(translation, before + 1, end, is_pointer, error))
+            return false;
+        before = end;
+    }
+    g_string_append(translation->body, before->text);
+    return true;
+}
+
+// Host calls that an EXPR may hold: `extent(x, 0)` and `v.size()`.
+static const Token *host_call_end(const MagicCall *call, const Token *token) {
+    if (token->is_free && token_is(token, "extent") && token_is(token + 1, "(") &&
+        !scope_item(call->scope, SIDE_HOST, token->text))
+        return token_skip(token + 1);
+    return variable_at(call, token) && token_is(token + 1, ".") && token_is(token + 2, "size") &&
+                   token_is(token + 3, "(")
+               ? token_skip(token + 3)
+               : NULL;
+}
+
+static bool translate(Translation *translation, const Token *begin, const Token *end, bool wants_pointer,
+                      GError **error) {
+    MagicCall *call = translation->call;
+    for (const Token *token = begin, *next; token < end; token = next) {
+        const Token *call_end = host_call_end(call, token);
+        next = call_end ? call_end : token_skip(token);
+        g_string_append(translation->body, token->joined ? "" : " ");
+        if (call_end) {
+            g_string_append(translation->body,
+                            capture(translation, tokens_text(token, next), tokens_text(token, next), false));
+        } else if (variable_at(call, token)) {
+            next = is_range(token) ? token_skip(next) : next;
+            g_autofree char *text = tokens_text(token, next);
+            char *operand = operand_expression(call, text, error);
+            bool is_dereferenced =
+                token > begin && token_is(token - 1, "*") &&
+                (token - 1 == begin || (token[-2].kind == TOKEN_PUNCT && !token_closes(token - 2)));
+            bool is_bare = !wants_pointer && !token_in(next, "[ ->") && !is_dereferenced;
+            if (!operand)
+                return false;
+            g_string_append_printf(translation->body, is_bare ? "wb::at(%s, wb_index)" : "%s",
+                                   capture(translation, operand, g_steal_pointer(&text), is_bare));
+        } else if (token_opens(token)) {
+            const Token *function =
+                token > begin && token_is(token, "(") && token[-1].kind == TOKEN_NAME ? token - 1 : NULL;
+            if (!translate_group(translation, token, function, wants_pointer, error))
+                return false;
+        } else {
+            g_string_append_printf(translation->body, is_random(call, token) ? "wb_random.%s" : "%s",
+                                   token->text);
+        }
+    }
+    return true;
+}
+
+static char *define_kernel(const Translation *translation) {
+    g_autoptr(GString) types = g_string_new(NULL), parameters = g_string_new(NULL);
+    for (guint index = 0; index < translation->names->len; index++) {
+        g_string_append_printf(types, ", class wb_T%u", index);
+        g_string_append_printf(parameters, ", wb_T%u %s", index,
+                               (const char *)translation->names->pdata[index]);
+    }
+    g_autofree char *text = g_strconcat(parameters->str, translation->body->str, NULL);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
+    char *name = g_strdup_printf("wb_each_%.12s", hash);
+    bool is_braced = translation->body->str[strspn(translation->body->str, " ")] == '{';
+    g_string_append_printf(
+        translation->call->code,
+        "template <class wb_T%s> __global__ void %s(wb_T *wb_out, wb::Space wb_space%s) {"
+        "for (unsigned wb_index = blockIdx.x * 256 + threadIdx.x; wb_index < wb_space.count; wb_index += "
+        "gridDim.x * 256) {"
+        "const int i = wb_index + wb_space.first_index, chan = i %% wb_space.channels, "
+        "col = i / wb_space.channels %% wb_space.columns, row = i / wb_space.channels / wb_space.columns;"
+        "wb::Random wb_random(wb_space.seed, i); wb_out[wb_index] = %s(%s%s); } }",
+        types->str, name, parameters->str, is_braced ? "" : "static_cast<wb_T>", is_braced ? "wb_T" : "",
+        translation->body->str);
+    return name;
+}
+
+char *expression_compile(MagicCall *call, const Tokens *tokens, GError **error) {
+    g_autoptr(GString) body = g_string_new(NULL);
+    g_autoptr(GPtrArray) names = words_new(), operands = words_new(), titles = words_new();
+    g_autoptr(GHashTable) bare = g_hash_table_new(NULL, NULL);
+    Translation translation = {call, body, names, operands, titles, bare};
+    if (!translate(&translation, tokens_begin(tokens), tokens_end(tokens), false, error))
+        return NULL;
+    g_autofree char *name = define_kernel(&translation);
+    GString *launch = g_string_new(NULL);
+    g_string_printf(launch, "%s<<<wb::blocks_for(wb_space), 256>>>(wb_out, wb_space", name);
+    for (guint index = 0; index < operands->len; index++) {
+        g_autofree char *title = g_strescape(titles->pdata[index], NULL);
+        g_string_append_printf(launch, ", wb::capture(%s, \"%s\", %s)", (const char *)operands->pdata[index],
+                               title,
+                               g_hash_table_contains(bare, GUINT_TO_POINTER(index)) ? "wb_space.count" : "0");
+    }
+    return g_string_free(g_string_append(launch, ");"), FALSE);
+}
+
+// FNV-1a. Notebooks rely on their random values, so this must never change.
+unsigned long long expression_seed(const char *name, unsigned long long seed) {
+    unsigned long long hash = 0xCBF29CE484222325ULL;
+    for (; *name; name++)
+        hash = (hash ^ (unsigned char)*name) * 0x100000001B3ULL;
+    return hash + seed * 0xA24BAED4963EE407ULL;
+}

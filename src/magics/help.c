@@ -1,0 +1,54 @@
+#include "magics/help.h"
+
+#include "display/table.h"
+#include "magics/table.h"
+#include "reference/reference.h"
+
+json_t *magic_help(const Magic *magic) {
+    g_autofree char *text =
+        g_strconcat(magic->usage, "\n\n", magic->summary, magic->help ? "\n" : NULL, magic->help, NULL);
+    return display_text(text);
+}
+
+static json_t *manual(void) {
+    Page page = page_begin();
+    page_paragraph(&page, "A cell is CUDA C++. Kernels, functions and types are kept for later cells; "
+                          "statements run at once, as "
+                          "in main, and their variables last. A last expression with no ; is shown. A cell "
+                          "that defines main runs as a whole program.");
+    g_autoptr(Table) table = table_new(NULL, (const char *[]){"`magic", "what it does", NULL});
+    for (const Magic *const *magic = MAGICS; *magic; magic++)
+        if ((*magic)->summary)
+            table_add_row(table, (*magic)->name, (*magic)->summary);
+    table_set_footer(table,
+                     "%help NAME says more about a magic, or about a name of CUDA's such as __syncthreads.");
+    page_table(&page, table);
+    return page_finish(&page);
+}
+
+static bool run(MagicCall *call, GError **error) {
+    const char *topic = call->arguments + strspn(call->arguments, "%");
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    json_t *bundle = *call->arguments ? NULL : manual();
+    for (const Magic *const *magic = MAGICS; *magic && !bundle; magic++) {
+        if (!(*magic)->summary)
+            continue;
+        g_ptr_array_add(names, (gpointer)(*magic)->name);
+        if (!strcmp((*magic)->name + strspn((*magic)->name, "%"), topic))
+            bundle = magic_help(*magic);
+    }
+    g_ptr_array_add(names, NULL);
+    bundle = bundle ? bundle : reference_bundle(topic);
+    if (!bundle)
+        return fail(error, ERROR_USAGE, "there is no help on %s. Did you mean %s?\n%%help lists the magics.",
+                    call->arguments, nearest_word(call->arguments, (const char *const *)names->pdata));
+    session_show(call->session, bundle);
+    return true;
+}
+
+const Magic HELP_MAGIC = {
+    .name = "%help",
+    .usage = "%help [MAGIC]",
+    .summary = "List the magics, or explain one.",
+    .run = run,
+};

@@ -1,0 +1,173 @@
+#include "magics/interpreter.h"
+
+#include "cell/lexer.h"
+#include "cell/mentions.h"
+#include "display/array.h"
+#include "magics/help.h"
+#include "magics/table.h"
+#include "magics/who.h"
+#include "reference/reference.h"
+#include "session/buffers.h"
+#include "session/cell.h"
+
+typedef struct {
+    Interpreter interpreter;
+    Session *session;
+} CudaInterpreter;
+
+static Session *session_of(Interpreter *self) {
+    return ((CudaInterpreter *)self)->session;
+}
+
+static bool execute(Interpreter *self, Frontend *frontend, const char *code, size_t length, int count,
+                    GError **error) {
+    return session_execute(session_of(self), frontend, code, length, count, error);
+}
+
+static bool is_name_character(char character) {
+    return g_ascii_isalnum(character) || character == '_';
+}
+
+// The start of the name that ends at `end`, with the `%` of a magic or the `threadIdx.` of a built-in.
+static size_t name_start(const char *code, size_t end) {
+    size_t start = end;
+    while (start > 0 && is_name_character(code[start - 1]))
+        start--;
+    size_t marks = start, line = start;
+    while (marks > 0 && code[marks - 1] == '%')
+        line = --marks;
+    while (line > 0 && (code[line - 1] == ' ' || code[line - 1] == '\t'))
+        line--;
+    return line == 0 || code[line - 1] == '\n' ? marks : start;
+}
+
+static void add_match(GPtrArray *matches, const char *name, const char *prefix) {
+    if (g_str_has_prefix(name, prefix) && !g_ptr_array_find_with_equal_func(matches, name, g_str_equal, NULL))
+        g_ptr_array_add(matches, g_strdup(name));
+}
+
+static void complete_member(GPtrArray *matches, const char *code, size_t dot, const char *prefix) {
+    size_t start = name_start(code, dot);
+    g_autofree char *owner = g_strndup(code + start, dot - start);
+    for (const char *const *axis = (const char *[]){"x", "y", "z", NULL};
+         *axis && word_in(owner, "threadIdx blockIdx blockDim gridDim"); axis++)
+        add_match(matches, *axis, prefix);
+}
+
+static GPtrArray *complete(Interpreter *self, const char *code, size_t cursor, size_t *start) {
+    GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
+    *start = name_start(code, cursor);
+    g_autofree char *prefix = g_strndup(code + *start, cursor - *start);
+    if (*start > 0 && code[*start - 1] == '.') {
+        complete_member(matches, code, *start - 1, prefix);
+    } else if (*prefix == '%') {
+        for (const Magic *const *magic = MAGICS; *magic; magic++)
+            add_match(matches, (*magic)->name, prefix);
+    } else if (*prefix) {
+        reference_complete(prefix, matches);
+        g_autoptr(GPtrArray) names = user_names(session_of(self)->scope);
+        for (guint index = 0; index < names->len; index++)
+            add_match(matches, names->pdata[index], prefix);
+        g_autoptr(Tokens) tokens = lex_text(code, NULL);
+        for (const Token *token = tokens_begin(tokens); token->kind; token++)
+            if (token_is_identifier(token) && (size_t)token->offset != *start)
+                add_match(matches, token->text, prefix);
+    }
+    g_ptr_array_sort(matches, (GCompareFunc)names_compare);
+    return matches;
+}
+
+static json_t *describe_name(const Session *session, const char *word) {
+    const char *name = g_intern_string(word);
+    const Magic *magic = *name == '%' ? magic_find(session, name) : NULL;
+    const Variable *variable = scope_variable(session->scope, name);
+    const Macro *macro = g_hash_table_lookup(session->scope->sides[SIDE_HOST].macros, name);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (magic)
+        return magic_help(magic);
+    if (variable) {
+        const Buffer *buffer = variable->is_buffer ? buffers_find(session, name) : NULL;
+        g_autofree char *described = buffer ? array_title(&buffer->array) : variable_type_text(variable);
+        if (buffer)
+            g_string_printf(text, "%s\nA buffer in device memory.", described);
+        else
+            g_string_printf(text, "%s: %s\nA host variable.", name, described);
+    }
+    if (macro && macro->cell_serial)
+        g_string_printf(text, "#define %s", macro->text);
+    const GPtrArray *items = scope_items(session->scope, SIDE_HOST, name);
+    for (guint index = 0; *name && index < items->len; index++) {
+        const Item *item = items->pdata[index];
+        g_autofree char *heading = item_heading(item), *place = position_name(item_position(item), NULL);
+        if (!item->is_attached)
+            g_string_append_printf(text, "%s%s\nYour %s, from %s.", text->len ? "\n\n" : "", heading,
+                                   item_kind_name(item), place);
+    }
+    return text->len ? display_text(text->str) : reference_bundle(name);
+}
+
+static json_t *describe_at(const Session *session, const char *code, size_t end) {
+    size_t start = name_start(code, end);
+    g_autofree char *word = g_strndup(code + start, end - start);
+    json_t *bundle = describe_name(session, word);
+    return !bundle && start > 0 && code[start - 1] == '.' ? describe_at(session, code, start - 1) : bundle;
+}
+
+static json_t *inspect(Interpreter *self, const char *code, size_t cursor) {
+    size_t end = cursor + strspn(code + cursor, "%");
+    while (is_name_character(code[end]))
+        end++;
+    json_t *bundle = describe_at(session_of(self), code, end);
+    // Among a call's arguments, it is the function that is asked about.
+    for (int depth = 0; !bundle && cursor-- > 0 && !strchr(";{}", code[cursor]);) {
+        depth += (code[cursor] == ')') - (code[cursor] == '(');
+        if (depth < 0)
+            return describe_at(session_of(self), code, cursor);
+    }
+    return bundle;
+}
+
+static Completeness is_complete(Interpreter *self, const char *code, int *depth) {
+    g_autoptr(Source) source = source_new(code, strlen(code), NULL, 0, NULL);
+    *depth = 0;
+    if (!source)
+        return CODE_INVALID;
+    g_autoptr(Tokens) tokens = lex_source(source, 0, true);
+    const Token *last = tokens_end(tokens) - 1;
+    if (tokens_begin(tokens)->kind == TOKEN_MAGIC && g_str_has_prefix(tokens_begin(tokens)->text, "%%"))
+        return g_str_has_suffix(source->text, "\n\n") ? CODE_COMPLETE : CODE_INCOMPLETE;
+    bool in_directive = false;
+    for (const Token *token = tokens_begin(tokens); token->kind; token++) {
+        in_directive = token->starts_line ? token_is(token, "#") : in_directive;
+        if (token->kind == TOKEN_STRAY && !in_directive)
+            return token_is(token, "/*") || token_is(token, "\\") || strchr(token->text, 'R')
+                       ? CODE_INCOMPLETE
+                       : CODE_INVALID;
+        if (!in_directive && (*depth += token_opens(token) - token_closes(token)) < 0) {
+            *depth = 0;
+            return CODE_INVALID;
+        }
+    }
+    bool goes_on =
+        tokens->len && !in_directive &&
+        ((last->kind == TOKEN_PUNCT && !token_in(last, "; } ) ] ++ --")) || token_in(last, "else do"));
+    return *depth || goes_on ? CODE_INCOMPLETE : CODE_COMPLETE;
+}
+
+static void comm(Interpreter *self, Frontend *frontend, const char *type, json_t *content, bool stale) {}
+
+static int idle(Interpreter *self) {
+    return session_idle(session_of(self));
+}
+
+static void destroy(Interpreter *self) {
+    session_free(session_of(self));
+    g_free(self);
+}
+
+Interpreter *cuda_interpreter_new(void) {
+    CudaInterpreter *made = g_new(CudaInterpreter, 1);
+    *made = (CudaInterpreter){{execute, complete, inspect, is_complete, comm, idle, destroy},
+                              session_new(MAGICS)};
+    return &made->interpreter;
+}

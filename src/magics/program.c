@@ -1,0 +1,54 @@
+// %%program, %%cuda and %%cu: flags, further files and arguments for a whole program.
+#include "compiler/flags.h"
+#include "compiler/words.h"
+#include "magics/table.h"
+
+static bool wrap_program(MagicCall *call, const Continuation *rest, GError **error) {
+    g_auto(GStrv) words = shell_words(call, error);
+    if (!words)
+        return false;
+    g_autoptr(GPtrArray) flags = words_new(), sources = words_new();
+    words_extend(flags, rest->options.flags);
+    words_extend(sources, rest->options.sources);
+    char **word = words;
+    for (; *word && strcmp(*word, "--") != 0; word++) {
+        if (**word == '-') {
+            bool has_value = flag_takes_next_word(*word) && word[1];
+            words_add(flags, *word, has_value ? word[1] : NULL);
+            word += has_value;
+        } else if (g_file_test(*word, G_FILE_TEST_IS_REGULAR)) {
+            words_take(sources, g_canonicalize_filename(*word, NULL));
+        } else {
+            return magic_misuse(call, error, "there is no file %s. The program's own arguments go after --.",
+                                *word);
+        }
+    }
+    Continuation program = *rest;
+    program.options.flags = words_of(flags);
+    program.options.sources = words_of(sources);
+    program.options.arguments = *word ? word + 1 : NULL;
+    return continuation_run(&program, error);
+}
+
+static bool wrap_cuda(MagicCall *call, const Continuation *rest, GError **error) {
+    return takes_no_arguments(call, error) && continuation_run(rest, error);
+}
+
+const Magic PROGRAM_MAGIC = {
+    .name = "%%program",
+    .usage = "%%program [FLAGS] [FILE.cu...] [-- ARGS]",
+    .summary = "Give one whole program flags, further source files and arguments.",
+    .help = "A first line `// flags: ...` gives flags too.\n"
+            "  %%program -O3 helpers.cu -- 1024 fast",
+    .keeps_comments = true,
+    .wrap = wrap_program,
+};
+
+const Magic CUDA_MAGIC = {
+    .name = "%%cuda",
+    .usage = "%%cuda",
+    .summary = "Accepted above any cell, for notebooks from other tools.",
+    .wrap = wrap_cuda,
+};
+
+const Magic CU_MAGIC = {.name = "%%cu", .usage = "%%cu", .summary = "The same as %%cuda.", .wrap = wrap_cuda};

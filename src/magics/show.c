@@ -1,0 +1,110 @@
+// %show, and a cell's last expression.
+#include "cell/lexer.h"
+#include "display/array.h"
+#include "magics/table.h"
+#include "prelude/warpbook/abi.h"
+#include "session/buffers.h"
+#include "session/operands.h"
+
+static bool prepare_show(MagicCall *call, GError **error) {
+    g_autoptr(Tokens) tokens = lex_text(call->arguments, NULL);
+    if (!tokens->len)
+        return magic_misuse(call, error, "what should it show?");
+    // Spaces part several arrays, unless the line is one expression such as `a + b`.
+    g_auto(GStrv) words = operands_split(call->arguments);
+    for (char **word = words; *word; word++)
+        if (g_ascii_ispunct(**word) && !strchr("(_", **word) && word > words)
+            return operands_add(call, call->arguments, error);
+    for (char **word = words; *word; word++) {
+        (*word)[strlen(*word) - g_str_has_suffix(*word, ",") - g_str_has_suffix(*word, ";")] = '\0';
+        const char *name = g_intern_string(*word);
+        bool is_unknown = g_regex_match_simple("^[a-z]\\w*$", name, 0, 0) &&
+                          scope_kind_of(call->scope, SIDE_HOST, name) == NAME_UNKNOWN &&
+                          !g_hash_table_contains(call->scope->gone, name) &&
+                          !g_hash_table_contains(call->scope->sides[SIDE_HOST].macros, name);
+        if (is_unknown)
+            return fail(error, ERROR_USAGE,
+                        "no buffer or variable is named %s.\n%%who lists what is defined.", name);
+        if (!operands_add(call, *word, error))
+            return false;
+    }
+    return true;
+}
+
+static char *element_text(const Array *array) {
+    if (array->type == NUMBER_OPAQUE)
+        return g_strdup_printf("(a %s, of %zu bytes)", array->type_name, array->element_bytes);
+    if (!strcmp(array->type_name, "char") && g_ascii_isprint(*(const char *)array->data))
+        return g_strdup_printf("'%c'", *(const char *)array->data);
+    GString *text = g_string_new(array->lanes > 1 ? "(" : "");
+    for (int lane = 0; lane < array->lanes; lane++) {
+        g_autofree char *number = number_text(array->type, array->data, (size_t)lane);
+        g_string_append_printf(text, "%s%s", lane ? ", " : "", number);
+    }
+    return g_string_free(g_string_append(text, array->lanes > 1 ? ")" : ""), FALSE);
+}
+
+static bool show(MagicCall *call, GError **error) {
+    for (guint index = 0; index < call->operands->len; index++) {
+        g_autoptr(Elements) elements = operands_read(call, index, true, error);
+        if (!elements)
+            return false;
+        const Array *array = &elements->array;
+        g_autofree char *number = array->rank ? NULL : element_text(array);
+        g_autofree char *line = number ? g_strdup_printf("%s: %s", array->name, number) : NULL;
+        session_show(call->session, line ? display_text(line) : display_array(array));
+    }
+    return true;
+}
+
+static bool prepare_result(MagicCall *call, GError **error) {
+    const Variable *variable = scope_variable(call->scope, g_intern_string(call->arguments));
+    g_autoptr(Tokens) tokens = lex_text(call->arguments, NULL);
+    bool is_range =
+        token_is(tokens_begin(tokens) + 1, "[") && token_is(token_find(tokens_begin(tokens) + 2, ": ?"), ":");
+    if ((variable && variable->is_buffer) || is_range)
+        return operands_add(call, call->arguments, error);
+    g_autofree char *expression = host_expression(call, tokens_begin(tokens), tokens_end(tokens));
+    g_string_printf(call->code, "{ using wb::operator,; (%s), wb::Result{%d}; }", expression, call->index);
+    return true;
+}
+
+static json_t *result_bundle(MagicCall *call, GError **error) {
+    const json_t *value = json_array_get(call->values, 0);
+    json_int_t rank = call->operands->len ? 1 : json_get_integer(value, "rank");
+    if (rank == WB_RANK_TEXT) {
+        gsize length;
+        g_autofree guchar *bytes = g_base64_decode(json_get_text(value, "bytes"), &length);
+        g_autofree char *text = g_utf8_make_valid(length ? (char *)bytes : "", (gssize)length);
+        return display_text(text);
+    }
+    if (rank == WB_RANK_POINTER) {
+        g_autofree char *text = g_strdup_printf("(%s *) 0x%llx", value_array(value, "").type_name,
+                                                json_get_integer(value, "address"));
+        return display_text(text);
+    }
+    g_autoptr(Elements) elements = call->operands->len
+                                       ? operands_read(call, 0, true, error)
+                                       : value_read(call->session, value, call->arguments, true, error);
+    g_autofree char *text = elements && !elements->array.rank ? element_text(&elements->array) : NULL;
+    return text ? display_text(text) : elements ? display_array(&elements->array) : NULL;
+}
+
+static bool show_result(MagicCall *call, GError **error) {
+    json_auto_t *bundle = result_bundle(call, error);
+    if (bundle)
+        call->session->frontend->result(call->session->frontend, bundle);
+    return bundle != NULL;
+}
+
+const Magic SHOW_MAGIC = {
+    .name = "%show",
+    .usage = "%show NAME | NAME[A:B]",
+    .summary = "Show an array's values, shortened in the middle when long.",
+    .help = "It takes a buffer, a host array, a std::vector, or a host or device pointer with a range.\n"
+            "A range counts elements from A up to, but not including, B.",
+    .prepare = prepare_show,
+    .run = show,
+};
+
+const Magic RESULT_MAGIC = {.name = "=", .prepare = prepare_result, .run = show_result};

@@ -1,0 +1,47 @@
+#include "magics/table.h"
+
+// clang-format off
+#define EACH_MAGIC(ROW) \
+    ROW(BUFFER) \
+    ROW(BUFFERS) \
+    ROW(FREE) \
+    ROW(SHOW) \
+    ROW(CHECK) \
+    ROW(EXPECT) \
+    ROW(DEVICE) \
+    ROW(TIMINGS) \
+    ROW(FLAGS) \
+    ROW(PROGRAM) \
+    ROW(CUDA) \
+    ROW(CU) \
+    ROW(WRITEFILE) \
+    ROW(SHELL) \
+    ROW(WHO) \
+    ROW(RESET) \
+    ROW(HELP) \
+    ROW(RESULT)
+// clang-format on
+
+#define DECLARE(name) extern const Magic name##_MAGIC;
+#define LIST(name) &name##_MAGIC,
+
+EACH_MAGIC(DECLARE)
+
+const Magic *const MAGICS[] = {EACH_MAGIC(LIST) NULL};
+
+bool always(const char *arguments) {
+    return true;
+}
+
+bool takes_no_arguments(MagicCall *call, GError **error) {
+    return !*call->arguments || magic_misuse(call, error, "%s takes no arguments.", call->magic->name);
+}
+
+char **shell_words(const MagicCall *call, GError **error) {
+    char **words = NULL;
+    if (!*call->arguments)
+        return g_new0(char *, 1);
+    if (!g_shell_parse_argv(call->arguments, NULL, &words, NULL))
+        magic_misuse(call, error, "a quote in its arguments is never closed.");
+    return words;
+}

@@ -1,0 +1,423 @@
+#include "session/build.h"
+
+#include "cell/lexer.h"
+#include "cell/mentions.h"
+#include "cell/view.h"
+#include "compiler/demangle.h"
+#include "compiler/words.h"
+#include "session/complaints.h"
+#include "session/devices.h"
+#include "session/surroundings.h"
+
+static GPtrArray *words_from(const GPtrArray *names) {
+    GPtrArray *words = words_new();
+    for (guint index = 0; index < names->len; index++)
+        words_add(words, names->pdata[index]);
+    return words;
+}
+
+// "sum" from "ns::sum<float>".
+static const char *plain_name(const char *name) {
+    g_autofree char *qualified = g_strndup(name, strcspn(name, "<"));
+    const char *colon = strrchr(qualified, ':');
+    return g_intern_string(colon ? colon + 1 : qualified);
+}
+
+// A demangled name as source text: a function among its arguments is `&(square(float))`.
+static char *name_expression(const char *demangled) {
+    static GRegex *function;
+    function = function ? function
+                        : g_regex_new("&\\((?:[^()<>]* )?([\\w:]+(?:<[^()]*>)?)\\([^()]*\\)\\)", 0, 0, NULL);
+    return g_regex_replace(function, demangled, -1, 0, "&\\1", 0, NULL);
+}
+
+static void want_kernel(const Build *build, Wanted *wanted, const char *name) {
+    closure_add_name(wanted->closure, name);
+    for (guint index = 0; build->object && build->object->succeeded && index < build->object->kernels->len;
+         index++) {
+        const Symbol *stub = build->object->kernels->pdata[index];
+        g_autofree char *expression =
+            strchr(stub->name, '<') && plain_name(stub->name) == name ? name_expression(stub->name) : NULL;
+        if (expression)
+            wanted_add_instance(wanted, expression);
+    }
+}
+
+static bool is_device_code(const Item *item) {
+    return item->is_device || item->kind == ITEM_DEVICE_VARIABLE ||
+           (item->kind == ITEM_TYPE &&
+            tokens_contain(item_token(item, 0), tokens_end(item->tokens), "__device__"));
+}
+
+// A magic's kernel gets a module of its own, so that editing the user's does not compile it again. Kernels
+// that share device variables must share a module.
+static void plan_kernel(Build *build, const Item *kernel, GPtrArray *shared_names) {
+    const Reading *reading = build->reading;
+    g_auto(Wanted) wanted;
+    wanted_init(&wanted, reading->draft);
+    want_kernel(build, &wanted, kernel->name);
+    Module *module = NULL;
+    if (!reading->is_program && !wanted_has_variables(&wanted))
+        module = item_is_internal(kernel) ? modules_start(build->session, &wanted, build->flags, false)
+                                          : modules_find(build->session, &wanted, build->flags);
+    if (module) {
+        g_hash_table_insert(build->modules, (gpointer)kernel->name, module);
+    } else {
+        want_kernel(build, &build->shared, kernel->name);
+        g_ptr_array_add(shared_names, (gpointer)kernel->name);
+    }
+}
+
+static void start_modules(Build *build) {
+    const Reading *reading = build->reading;
+    wanted_init(&build->shared, reading->draft);
+    guint ambient_count = build->shared.closure->items->len;
+    bool has_ambient_code = false;
+    for (guint index = 0; index < reading->definitions[SIDE_DEVICE]->len; index++) {
+        Item *item = reading->definitions[SIDE_DEVICE]->pdata[index];
+        if (is_device_code(item) && !item_is_internal(item) &&
+            (item->kind == ITEM_OTHER || scope_holds(reading->draft, SIDE_DEVICE, item))) {
+            closure_add_item(build->shared.closure, item);
+            has_ambient_code = true;
+        }
+    }
+    g_autoptr(GPtrArray) shared_names = g_ptr_array_new();
+    for (guint index = 0; build->needs_host && index < build->host.closure->items->len; index++) {
+        const Item *item = build->host.closure->items->pdata[index];
+        if (item_is_symbol(item))
+            closure_add_name(build->shared.closure, item->name);
+        else if (item->kind == ITEM_KERNEL && !g_hash_table_contains(build->modules, item->name) &&
+                 !g_ptr_array_find(shared_names, item->name, NULL))
+            plan_kernel(build, item, shared_names);
+    }
+    if (build->shared.closure->items->len == ambient_count && !has_ambient_code)
+        return;
+    build->shared_module = modules_find(build->session, &build->shared, build->flags);
+    if (!build->shared_module)
+        build->shared_module =
+            modules_start(build->session, &build->shared, build->flags, reading->is_program);
+    for (guint index = 0; index < shared_names->len; index++)
+        g_hash_table_insert(build->modules, shared_names->pdata[index], module_ref(build->shared_module));
+}
+
+static GPtrArray *all_modules(const Build *build) {
+    GPtrArray *modules = g_ptr_array_new();
+    if (build->shared_module)
+        g_ptr_array_add(modules, build->shared_module);
+    g_autoptr(GList) others = build->modules ? g_hash_table_get_values(build->modules) : NULL;
+    for (GList *each = others; each; each = each->next)
+        if (!g_ptr_array_find(modules, each->data, NULL))
+            g_ptr_array_add(modules, each->data);
+    return modules;
+}
+
+static void set_unit(Build *build, UnitKind kind) {
+    const HostUnit *host = &build->host;
+    g_clear_pointer(&build->passed_flags, g_ptr_array_unref);
+    g_clear_pointer(&build->includes, g_ptr_array_unref);
+    g_clear_pointer(&build->links, g_ptr_array_unref);
+    g_clear_pointer(&build->files, g_ptr_array_unref);
+    build->passed_flags = flags_without_macros(build->flags);
+    build->includes = words_from(host->needs.includes);
+    build->links = words_from(host->needs.links);
+    build->files = g_ptr_array_ref(host->writer.sources);
+    build->unit = (Unit){.kind = kind,
+                         .text = host->writer.text->str,
+                         .identity = kind == UNIT_HOST ? host->writer.identity->str : NULL,
+                         .flags = words_of(build->passed_flags),
+                         .architecture = devices_architecture(build->session),
+                         .precompiled = words_of(build->includes),
+                         .optimize = host->has_loops,
+                         .libraries = words_of(build->links)};
+}
+
+static bool compile_object(Build *build, Job *started, GError **error) {
+    g_autoptr(Job) job = started ? started : compiler_start(build->session->compiler, &build->unit);
+    g_clear_pointer(&build->object, product_unref);
+    return (build->object = job_finish(job, build->session->frontend, error)) != NULL;
+}
+
+// The first statement that leads to a definition in `source`.
+static Position position_of_use(const Reading *reading, const Source *source) {
+    for (guint index = 0; reading->statements && index < reading->statements->len; index++) {
+        Item *statement = reading->statements->pdata[index];
+        g_autoptr(Closure) closure = closure_new(reading->draft, SIDE_HOST, VIEW_WHOLE);
+        closure_add_names(closure, item_view(statement, VIEW_WHOLE)->mentions);
+        for (guint at = 0; at < closure->items->len; at++)
+            if (((Item *)closure->items->pdata[at])->cell == source)
+                return item_position(statement);
+    }
+    return (Position){0};
+}
+
+static bool reject(const Build *build, const Product *product, const GPtrArray *sources, bool is_device,
+                   GError **error) {
+    const Reading *reading = build->reading;
+    Complaint complaint = {product, sources, reading->draft, reading->cell, is_device};
+    complain(&complaint, error);
+    const Source *source = complaint_position(&complaint).source;
+    Position use = source && source != reading->cell ? position_of_use(reading, source) : (Position){0};
+    if (use.source)
+        error_append(error, position_message(use, reading->cell, "this cell uses that definition here."));
+    return false;
+}
+
+static bool finish_nvcc(Build *build, const char *reason, GError **error) {
+    if (!g_strcmp0(reason, DYNAMIC_PARALLELISM) && build->session->is_simulated)
+        return fail(error, ERROR_NEEDS_GPU,
+                    "a kernel launches a kernel here, which is dynamic parallelism.\nThe simulator can't run "
+                    "that; a GPU can.");
+    build->unit.relocatable = !g_strcmp0(reason, DYNAMIC_PARALLELISM);
+    g_clear_pointer(&build->shared_module, module_unref);
+    g_hash_table_remove_all(build->modules);
+    build->needs_host = true;
+    return compile_object(build, NULL, error) &&
+           (build->object->succeeded || reject(build, build->object, build->files, false, error));
+}
+
+static bool build_program_with_nvcc(Build *build, const char *reason, GError **error) {
+    const Reading *reading = build->reading;
+    g_autofree char *text = clean_program_text(reading->input);
+    g_autofree char *head = g_strdup_printf(
+        "#define WARPBOOK_SIMULATED %d\n#include <assert.h>\n#include <math.h>\n#include <stdint.h>\n"
+        "#include <stdio.h>\n#include <stdlib.h>\n",
+        build->session->is_simulated);
+    g_free(build->program_text);
+    build->program_text = g_strconcat(head, "#line 1 \"cell.cu\"\n", text, NULL);
+    build->folder = build->folder ? build->folder : g_get_current_dir();
+    g_clear_pointer(&build->files, g_ptr_array_unref);
+    g_clear_pointer(&build->links, g_ptr_array_unref);
+    build->files = g_ptr_array_new();
+    g_ptr_array_add(build->files, reading->cell);
+    g_ptr_array_extend(build->files, reading->cell->headers, NULL, NULL);
+    build->links = build->host.closure ? words_from(build->host.needs.links) : words_new();
+    build->unit = (Unit){.kind = UNIT_NVCC,
+                         .text = build->program_text,
+                         .flags = build->flags,
+                         .architecture = devices_architecture(build->session),
+                         .optimize = true,
+                         .libraries = words_of(build->links),
+                         .sources = build->sources,
+                         .folder = build->folder};
+    return finish_nvcc(build, reason, error);
+}
+
+bool build_with_nvcc_alone(Build *build, GError **error) {
+    build->modules = build->modules ? build->modules
+                                    : g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)module_unref);
+    return build_program_with_nvcc(build, NULL, error);
+}
+
+static bool build_with_nvcc(Build *build, const char *reason, GError **error) {
+    if (build->reading->is_program)
+        return build_program_with_nvcc(build, reason, error);
+    host_unit_clear(&build->host);
+    if (!host_unit_init(&build->host, build->reading, VIEW_WHOLE, error))
+        return false;
+    set_unit(build, UNIT_NVCC);
+    return finish_nvcc(build, reason, error);
+}
+
+// Its stubs name the instantiations, so with a template among the kernels the host half goes first.
+static bool has_template_kernels(const Build *build) {
+    for (guint index = 0; index < build->host.closure->items->len; index++) {
+        const Item *item = build->host.closure->items->pdata[index];
+        if (item->kind == ITEM_KERNEL && item->is_template)
+            return true;
+    }
+    return false;
+}
+
+static const char *reason_for_nvcc(const Build *build) {
+    g_autoptr(GPtrArray) modules = all_modules(build);
+    for (guint index = 0; index < modules->len; index++)
+        if (((Module *)modules->pdata[index])->nvcc_reason)
+            return ((Module *)modules->pdata[index])->nvcc_reason;
+    for (guint index = 0; build->object && build->object->succeeded && index < build->object->kernels->len;
+         index++)
+        if (strstr(((Symbol *)build->object->kernels->pdata[index])->name, "{lambda"))
+            return "a lambda as a template's argument";
+    return build->host.needs.nvcc_reason;
+}
+
+// A mistake that both compilers see is told once, in NVRTC's words.
+static bool judge(Build *build, GError **error) {
+    g_autoptr(GPtrArray) modules = all_modules(build);
+    for (guint index = 0; index < modules->len; index++) {
+        Module *module = modules->pdata[index];
+        if (!modules_finish(build->session, module, error))
+            return false;
+        if (!module->product->succeeded)
+            return reject(build, module->product, module->sources, true, error);
+    }
+    if (build->object && build->object->was_cached &&
+        build->object->diagnostics->len) { // its lines may have moved
+        build->unit.identity = NULL;
+        if (!compile_object(build, NULL, error))
+            return false;
+    }
+    return !build->object || build->object->succeeded ||
+           reject(build, build->object, build->files, false, error);
+}
+
+bool build_run(Build *build, GError **error) {
+    build->modules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)module_unref);
+    if (!host_unit_init(&build->host, build->reading, VIEW_HOST, error))
+        return false;
+    if (build->host.needs.nvcc_reason || (build->sources && *build->sources) ||
+        compiler_flags_need_nvcc(build->flags))
+        return build_with_nvcc(build, build->host.needs.nvcc_reason, error);
+    set_unit(build, UNIT_HOST);
+    g_autoptr(Job) job = build->needs_host ? compiler_start(build->session->compiler, &build->unit) : NULL;
+    if (job && has_template_kernels(build) && !compile_object(build, g_steal_pointer(&job), error))
+        return false;
+    start_modules(build);
+    const char *reason = reason_for_nvcc(build);
+    if (reason) {
+        g_clear_pointer(&job, job_free);
+        return build_with_nvcc(build, reason, error);
+    }
+    return (!job || compile_object(build, g_steal_pointer(&job), error)) && judge(build, error);
+}
+
+void build_clear(Build *build) {
+    host_unit_clear(&build->host);
+    wanted_clear(&build->shared);
+    g_clear_pointer(&build->passed_flags, g_ptr_array_unref);
+    g_clear_pointer(&build->includes, g_ptr_array_unref);
+    g_clear_pointer(&build->links, g_ptr_array_unref);
+    g_clear_pointer(&build->files, g_ptr_array_unref);
+    g_clear_pointer(&build->program_text, g_free);
+    g_clear_pointer(&build->folder, g_free);
+    g_clear_pointer(&build->object, product_unref);
+    g_clear_pointer(&build->shared_module, module_unref);
+    g_clear_pointer(&build->modules, g_hash_table_unref);
+}
+
+void build_show_warnings(const Build *build) {
+    const Reading *reading = build->reading;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
+    if (tokens_contain(tokens_begin(reading->input), tokens_end(reading->input), "TODO"))
+        return; // a starter leaves things unused
+    if (build->shared_module)
+        gather_warnings(&(Complaint){build->shared_module->product, build->shared_module->sources,
+                                     reading->draft, reading->cell, true},
+                        lines, text);
+    if (build->object)
+        gather_warnings(&(Complaint){build->object, build->files, reading->draft, reading->cell}, lines,
+                        text);
+    if (text->len)
+        session_note(build->session, NOTE_WARNING, "%s", text->str);
+}
+
+static const char *runner_path(const Build *build, const Module *module) {
+    return build->session->is_simulated ? module->product->ptx_path : module->product->path;
+}
+
+static json_t *describe_stubs(const Build *build) {
+    json_t *stubs = json_array();
+    for (guint index = 0; build->unit.kind == UNIT_HOST && index < build->object->kernels->len; index++) {
+        const Symbol *stub = build->object->kernels->pdata[index];
+        const Module *module = g_hash_table_lookup(build->modules, plain_name(stub->name));
+        g_autofree char *expression = name_expression(stub->name);
+        const Symbol *entry = module ? module_kernel(module, expression, stub->signature) : NULL;
+        json_array_append_new(stubs, json_pack("{s:I, s:I, s:s*, s:s*}", "marker", (json_int_t)stub->offset,
+                                               "function", (json_int_t)stub->function_offset, "module",
+                                               entry ? runner_path(build, module) : NULL, "symbol",
+                                               entry ? entry->symbol : NULL));
+    }
+    return stubs;
+}
+
+static json_t *describe_symbols(const Build *build) {
+    json_t *symbols = json_array();
+    for (guint index = 0; !build->program_text && index < build->host.symbols->len; index++) {
+        const Item *item = build->host.symbols->pdata[index];
+        const char *symbol = build->shared_module ? module_variable_symbol(build->shared_module, item) : NULL;
+        g_autofree char *name = g_strconcat(item->path, item->name, NULL);
+        const Item *on_device = scope_item(build->reading->draft, SIDE_DEVICE, item->name);
+        g_autofree char *identity = variable_identity(build->reading->draft, on_device ? on_device : item);
+        json_array_append_new(
+            symbols, json_pack("{s:s, s:s, s:s*, s:s*}", "name", name, "identity", identity, "module",
+                               symbol ? runner_path(build, build->shared_module) : NULL, "symbol", symbol));
+    }
+    return symbols;
+}
+
+// Whether nothing that outlives the cell can have come to point into its object.
+static bool is_disposable(const Build *build) {
+    for (guint index = 0; index < build->host.bound->len; index++) {
+        const Variable *variable = build->host.bound->pdata[index];
+        if (!variable->is_plain && !variable->is_buffer)
+            return false;
+    }
+    return !strstr(build->host.writer.text->str, "inline namespace wb_") &&
+           !needs_uses(&build->host.needs, "thread pthread_create atexit signal");
+}
+
+json_t *build_describe(const Build *build) {
+    json_t *modules = json_array(), *numbers = json_array();
+    g_autoptr(GPtrArray) all = all_modules(build);
+    for (guint index = 0; index < all->len; index++)
+        json_array_append_new(
+            modules,
+            module_describe(build->session, all->pdata[index],
+                            all->pdata[index] == build->shared_module ? build->shared.closure : NULL));
+    bool is_ours = build->unit.kind == UNIT_HOST;
+    for (guint index = 0; is_ours && index < build->host.numbers->len; index++)
+        json_array_append_new(numbers, json_integer(g_array_index(build->host.numbers, int, index)));
+    return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:i, s:b, s:b}", "request", "load", "path",
+                     build->object->path, "modules", modules, "stubs", describe_stubs(build), "symbols",
+                     describe_symbols(build), "numbers", numbers, "site_count",
+                     is_ours ? (int)build->host.sites->len : 0, "is_disposable",
+                     is_ours && is_disposable(build), "owns_variables",
+                     !is_ours && !build->program_text && build->host.symbols->len);
+}
+
+static bool has_entry(const Module *module, const char *symbol) {
+    for (guint index = 0; symbol && index < module->product->kernels->len; index++)
+        if (!strcmp(((Symbol *)module->product->kernels->pdata[index])->symbol, symbol))
+            return true;
+    return false;
+}
+
+Position build_device_position(const Build *build, const char *kernel, const char *file, int line) {
+    g_autofree char *name = kernel ? demangle_name(kernel) : NULL;
+    const Module *own = name ? g_hash_table_lookup(build->modules, plain_name(name)) : NULL;
+    if (own || build->unit.kind == UNIT_NVCC)
+        return sources_position(own ? own->sources : build->files, file, line);
+    for (GList *each = build->session->modules.head; each; each = each->next) // through a pointer or a graph
+        if (has_entry(each->data, kernel))
+            return sources_position(((Module *)each->data)->sources, file, line);
+    return (Position){0};
+}
+
+Position build_host_position(const Build *build, const uint64_t *offsets, size_t count) {
+    Unit unit = build->unit;
+    g_autoptr(GPtrArray) flags = words_new(), command = words_new();
+    words_extend(flags, unit.flags);
+    words_add(flags, "-g");
+    unit.flags = words_of(flags);
+    unit.identity = NULL;
+    g_autoptr(Job) job = count ? compiler_start(build->session->compiler, &unit) : NULL;
+    g_autoptr(Product) product = job ? job_finish(job, build->session->frontend, NULL) : NULL;
+    if (!product || !product->succeeded)
+        return (Position){0};
+    words_add(command, "addr2line", "--inlines", "-e", product->path);
+    for (size_t index = 0; index < count; index++)
+        words_printf(command, "%" G_GINT64_MODIFIER "x", offsets[index]);
+    g_autofree char *output = NULL;
+    g_spawn_sync(NULL, words_of(command), NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                 &output, NULL, NULL, NULL);
+    g_auto(GStrv) lines = g_strsplit(output ? output : "", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        char *colon = strrchr(*line, ':');
+        g_autofree char *file = colon ? g_strndup(*line, (size_t)(colon - *line)) : NULL;
+        Position position =
+            sources_position(build->files, file, colon ? (int)g_ascii_strtoll(colon + 1, NULL, 10) : 0);
+        if (position.source && position.line)
+            return position;
+    }
+    return (Position){0};
+}

@@ -1,0 +1,90 @@
+#include "session/cell.h"
+
+#include "cell/lexer.h"
+#include "cell/splitter.h"
+#include "session/run.h"
+
+static bool run_range(const Continuation *rest, const Token *begin, const Token *end, GError **error) {
+    g_autoptr(Tokens) part = tokens_new();
+    tokens_append(part, begin, end);
+    return begin == end || run_code(rest, part, false, error);
+}
+
+// A program sees nothing of the notebook, so the magics in its cell run before it or after it.
+static bool run_program(const Continuation *rest, const Tokens *tokens, GError **error) {
+    g_autoptr(Tokens) code = tokens_new(), later = tokens_new();
+    for (const Token *token = tokens_begin(tokens); token->kind; token++) {
+        if (token->kind != TOKEN_MAGIC || code->len)
+            tokens_append(token->kind == TOKEN_MAGIC ? later : code, token, token + 1);
+        else if (!run_range(rest, token, token + 1, error))
+            return false;
+    }
+    if (!run_code(rest, code, true, error))
+        return false;
+    for (const Token *token = tokens_begin(later); token->kind; token++)
+        if (!run_range(rest, token, token + 1, error))
+            return false;
+    return true;
+}
+
+// Every magic's name is checked before any part runs. Returns the barriers.
+static GPtrArray *find_barriers(const Continuation *rest, const Tokens *tokens, GError **error) {
+    g_autoptr(GPtrArray) barriers = g_ptr_array_new();
+    for (const Token *token = tokens_begin(tokens); token->kind; token++) {
+        if (token->kind != TOKEN_MAGIC)
+            continue;
+        g_autoptr(MagicCall) call = magic_call_new(rest->session, token->text, token->position, error);
+        if (!call)
+            return NULL;
+        if (call->magic->wrap) {
+            fail_at(error, ERROR_USAGE, token->position, rest->cell,
+                    "%s is a cell magic.\nMove it to the top of the cell.", call->magic->name);
+            return NULL;
+        }
+        if (call->magic->is_barrier && call->magic->is_barrier(call->arguments))
+            g_ptr_array_add(barriers, (gpointer)token);
+    }
+    return g_steal_pointer(&barriers);
+}
+
+static bool run_body(const Continuation *rest, const Tokens *tokens, GError **error) {
+    g_autoptr(GPtrArray) barriers = find_barriers(rest, tokens, error);
+    if (!barriers)
+        return false;
+    if (defines_main(tokens))
+        return run_program(rest, tokens, error);
+    const Token *begin = tokens_begin(tokens);
+    for (guint index = 0; index < barriers->len; index++) {
+        const Token *barrier = barriers->pdata[index];
+        if (!run_range(rest, begin, barrier, error) || !run_range(rest, barrier, barrier + 1, error))
+            return false;
+        begin = barrier + 1;
+    }
+    return run_range(rest, begin, tokens_end(tokens), error);
+}
+
+bool continuation_run(const Continuation *rest, GError **error) {
+    g_autoptr(Tokens) tokens = lex_source(rest->cell, rest->offset, true);
+    const Token *first = tokens_begin(tokens);
+    if (rest->report)
+        run_report_clear(rest->report);
+    if (first->kind != TOKEN_MAGIC || !g_str_has_prefix(first->text, "%%"))
+        return run_body(rest, tokens, error);
+    g_autoptr(MagicCall) call = magic_call_new(rest->session, first->text, first->position, error);
+    Continuation below = *rest;
+    below.offset = (size_t)first->end_offset + (rest->cell->text[first->end_offset] == '\n');
+    if (!call)
+        return false;
+    return call->magic->wrap(call, &below, error) ||
+           (error && *error && error_kind(*error) == ERROR_USAGE && magic_place_error(call, error));
+}
+
+bool session_execute(Session *session, Frontend *frontend, const char *code, size_t length, int count,
+                     GError **error) {
+    g_autoptr(Source) cell = source_new(code, length, NULL, count, error);
+    session->frontend = frontend;
+    session->cell = cell;
+    bool has_succeeded = cell && continuation_run(&(Continuation){.session = session, .cell = cell}, error);
+    session->cell = NULL;
+    return has_succeeded;
+}

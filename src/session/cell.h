@@ -1,0 +1,7 @@
+// Runs a cell: its cell magics, outermost first, and then its code.
+#pragma once
+
+#include "session/magic.h"
+
+bool session_execute(Session *session, Frontend *frontend, const char *code, size_t length, int count,
+                     GError **error);

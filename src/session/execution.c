@@ -1,0 +1,279 @@
+#include "session/execution.h"
+
+#include "compiler/demangle.h"
+#include "session/buffers.h"
+#include "session/findings.h"
+#include "session/launch_table.h"
+#include "session/outcome.h"
+#include "sim/extension.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static bool run_magic(Run *run, MagicCall *call, GError **error) {
+    call->run = run->runner ? run : NULL;
+    call->scope = run->session->scope;
+    return (run->options->is_quiet && !call->magic->runs_quietly) || call->magic->run(call, error) ||
+           magic_place_error(call, error);
+}
+
+bool execution_of_magics(Run *run, GError **error) {
+    for (guint index = 0; index < run->calls->len; index++) {
+        if (run_magic(run, run->calls->pdata[index], error))
+            continue;
+        if (run->session->runner && run->session->runner->is_lost)
+            error_append(error, session_lose_runner(run->session));
+        return false;
+    }
+    return true;
+}
+
+static void confirm_variable(Run *run, const json_t *event) {
+    const char *name = g_intern_string(json_get_text(event, "name"));
+    for (guint index = 0; index < run->reading.declared->len; index++) {
+        Variable *variable = run->reading.declared->pdata[index];
+        if (variable->name != name || variable->type || variable->is_buffer || variable->is_parameter)
+            continue;
+        variable_set_type(variable, json_get_text(event, "type"));
+        variable->is_plain = json_get_flag(event, "is_plain");
+        variable->layout =
+            layout_hash(run->session->scope,
+                        variable_needs_replay(variable) ? variable->declaration->tokens : variable->type);
+        scope_declare(run->session->scope, variable);
+        return;
+    }
+}
+
+static void show_progress(Run *run, const json_t *report) {
+    Frontend *frontend = run->session->frontend;
+    g_autofree char *name = demangle_name(json_get_text(report, "kernel"));
+    g_autofree char *label =
+        g_strdup_printf("Simulating %s", g_str_has_prefix(name, "wb_") ? "the expression" : name);
+    json_auto_t *bundle =
+        display_progress(label, json_get_number(report, "blocks_done") / json_get_number(report, "blocks"));
+    bool is_shown = run->progress_id != NULL;
+    run->progress_id = is_shown ? run->progress_id : g_uuid_string_random();
+    (is_shown ? frontend->update : frontend->display)(frontend, bundle, run->progress_id);
+}
+
+static void take_report(Run *run, json_t *report) {
+    const char *kind = json_get_text(report, "report");
+    if (!strcmp(kind, "fault") && !run->fault)
+        run->fault = json_incref(report);
+    else if (!strcmp(kind, "needs_gpu") && !run->unsupported)
+        run->unsupported = json_incref(report);
+    else if (!strcmp(kind, "finding"))
+        json_array_append(run->findings, report);
+    else if (!strcmp(kind, "printf_lost"))
+        run->lost_lines += json_get_integer(report, "lines");
+    else if (!strcmp(kind, "progress") && !run->options->is_quiet)
+        show_progress(run, report);
+}
+
+static void serve_magic(Run *run, const json_t *event, GError **failure) {
+    MagicCall *call = run->calls->pdata[json_get_integer(event, "index")];
+    call->values = json_object_get(event, "values");
+    call->profile = json_object_get(event, "profile");
+    bool goes_on = !run->unsupported && run_magic(run, call, failure);
+    call->values = call->profile = NULL;
+    runner_send(run->runner, json_pack("{s:s, s:b}", "request", "resume", "stop", !goes_on), -1);
+}
+
+// Returns the reply, or NULL if the runner is lost. `failure` is a magic's, or else says how it was lost.
+static json_t *follow(Run *run, json_t *request, int descriptor, GError **failure) {
+    runner_send(run->runner, request, descriptor);
+    run->runner->process.is_muted = run->options->is_quiet;
+    for (;;) {
+        json_auto_t *message =
+            runner_receive(run->runner, run->session->frontend, NULL, *failure ? NULL : failure);
+        const char *event = json_get_text(message, "event");
+        if (!event) {
+            run->runner->process.is_muted = false;
+            return json_incref(message);
+        }
+        if (!strcmp(event, "declare"))
+            confirm_variable(run, message);
+        else if (!strcmp(event, "report"))
+            take_report(run, message);
+        else
+            serve_magic(run, message, failure);
+    }
+}
+
+static Position first_mention(const Run *run, const char *name) {
+    for (const Token *token = tokens_end(run->reading.input); token-- > tokens_begin(run->reading.input);)
+        if (token_is(token, name))
+            return token->position;
+    return (Position){0};
+}
+
+// These libraries go straight to the driver, so the simulator can't stand in for it.
+static bool refuse_gpu_libraries(const Run *run, GError **error) {
+    const GPtrArray *imports = run->build.object->imports;
+    for (guint index = 0; run->session->is_simulated && index < imports->len; index++) {
+        const char *library = library_of_symbol(imports->pdata[index]);
+        g_autofree char *name = g_strndup(imports->pdata[index], strcspn(imports->pdata[index], "_"));
+        if (library)
+            return fail_at(
+                error, ERROR_NEEDS_GPU, first_mention(run, name), run->reading.cell,
+                "%s belongs to %s, which runs only on a real GPU.\nThe simulator runs kernels that are "
+                "compiled from source. Run this cell on a machine with a GPU.",
+                name, library);
+    }
+    return true;
+}
+
+static bool refuse_link(const Run *run, const json_t *reply, GError **error) {
+    const char *undefined = json_get_text(reply, "undefined");
+    if (!undefined)
+        return fail(error, ERROR_COMPILE, "the compiled cell could not be loaded: %s",
+                    json_get_text(reply, "problem"));
+    g_autofree char *name = demangle_name(undefined), *signature = demangle(undefined);
+    return fail_at(
+        error, ERROR_COMPILE, first_mention(run, name), run->reading.cell,
+        "%s is declared, but never defined.\nDefine it; or, if a library has it, link that: %%flags -lNAME.",
+        signature);
+}
+
+static bool restore_buffers(Run *run, GError **error) {
+    json_t *versions = json_object();
+    size_t bytes = 0;
+    for (guint index = 0; index < run->buffers->len; index++) {
+        const Buffer *buffer = buffers_find(run->session, run->buffers->pdata[index]);
+        if (buffer)
+            json_object_set_new(versions, buffer->array.name, json_integer(buffer->version));
+        bytes += buffer ? buffer_bytes(buffer) : 0;
+    }
+    if (run->report)
+        run->report->buffer_bytes = bytes;
+    json_auto_t *request = json_pack("{s:s, s:i, s:o}", "request", "checkpoint", "snapshot",
+                                     run->options->snapshot, "versions", versions);
+    return !run->options->snapshot ||
+           runner_do(run->runner, run->session->frontend, json_incref(request), error);
+}
+
+// After the end of input was given, a later cell must be able to read again.
+static int renew_input(Process *process) {
+    int ends[2];
+    if (process->input >= 0 || pipe2(ends, O_CLOEXEC))
+        return -1;
+    process->input = ends[1];
+    return ends[0];
+}
+
+static bool conclude(Run *run, json_t *reply, GError *failure, GError **error);
+
+bool execution_load(Run *run, GError **error) {
+    const RunOptions *options = run->options;
+    if (!refuse_gpu_libraries(run, error) || !restore_buffers(run, error))
+        return false;
+    json_t *request = build_describe(&run->build);
+    json_object_set_new(request, "options",
+                        json_pack("{s:b, s:b, s:b, s:i, s:b, s:b}", "is_program", run->reading.is_program,
+                                  "timed", run->session->shows_timings || run->report, "copies",
+                                  options->times_copies, "checks",
+                                  options->checks_all ? SIM_CHECKS_ALL
+                                  : options->is_quiet ? SIM_CHECKS_BOUNDS
+                                                      : SIM_CHECKS_DEFAULT,
+                                  "profile", options->profiles, "trace", options->traces));
+    GError *failure = NULL;
+    int input = renew_input(&run->runner->process);
+    run->runner->process.line_count = 0;
+    json_auto_t *reply = follow(run, request, input, &failure);
+    if (input >= 0)
+        close(input);
+    if (!reply || json_get_flag(reply, "has_ended")) { // in a constructor
+        if (conclude(run, reply, failure, error))
+            fail(error, ERROR_EXIT_STATUS, "the program ended before main began.");
+        return false;
+    }
+    return !json_get_text(reply, "problem") || refuse_link(run, reply, error);
+}
+
+// A buffer that stale code has worked on is not graded, until fresh code has.
+static void mark_stale_buffers(const Run *run, const json_t *reply) {
+    for (guint index = 0; json_array_size(json_object_get(reply, "launches")) && index < run->buffers->len;
+         index++) {
+        Variable *variable = scope_variable(run->session->scope, run->buffers->pdata[index]);
+        if (variable) {
+            g_free(variable->stale_code);
+            variable->stale_code = g_strdup(run->stale);
+        }
+    }
+}
+
+static void drop_unkept_variables(const Run *run) {
+    for (guint index = 0; index < run->reading.declared->len; index++) {
+        const Variable *variable = run->reading.declared->pdata[index];
+        if (!variable->type && !variable->is_buffer && !variable->is_parameter)
+            scope_drop_variable(run->session->scope, variable->name,
+                                "lasted only for the cell that declared it");
+    }
+}
+
+static void add_to_report(RunReport *report, json_t *reply) {
+    report->ms += json_get_number(reply, "ms");
+    size_t index;
+    json_t *row;
+    json_array_foreach(json_object_get(reply, "launches"), index, row) *
+        (g_strcmp0(json_get_text(row, "operation"), "copy") ? &report->kernel_ms : &report->copy_ms) +=
+        json_get_number(row, "ms") * json_get_number(row, "count");
+    json_decref(report->outcome);
+    report->outcome = json_incref(reply);
+}
+
+static bool conclude(Run *run, json_t *reply, GError *failure, GError **error) {
+    Session *session = run->session;
+    if (run->progress_id) {
+        json_auto_t *nothing = display_nothing();
+        session->frontend->update(session->frontend, nothing, run->progress_id);
+    }
+    if (run->report && reply)
+        add_to_report(run->report, reply);
+    bool has_succeeded = outcome_judge(run, reply, failure, error);
+    if (!run->options->is_quiet) {
+        outcome_note_lost_lines(run);
+        if (session->shows_timings && !run->options->hides_timings && !json_object_get(reply, "fault"))
+            show_launch_table(session, json_object_get(reply, "launches"));
+        has_succeeded = findings_show(run, reply, has_succeeded ? error : NULL) && has_succeeded;
+    }
+    if (run->reading.is_program)
+        return has_succeeded;
+    mark_stale_buffers(run, reply);
+    if (has_succeeded)
+        drop_unkept_variables(run);
+    if (!reply || json_object_get(reply, "fault") || json_get_flag(reply, "has_ended")) {
+        error_append(error, session_lose_runner(session));
+        run->runner = NULL;
+    }
+    return has_succeeded;
+}
+
+static json_t *names_array(const char *const *names, size_t count) {
+    json_t *array = json_array();
+    for (size_t index = 0; index < count; index++)
+        json_array_append_new(array, json_text(names[index]));
+    return array;
+}
+
+static json_t *start_request(const Run *run) {
+    const RunOptions *options = run->options;
+    if (run->reading.is_program) {
+        json_t *arguments = names_array((const char *const *)options->arguments,
+                                        options->arguments ? g_strv_length(options->arguments) : 0);
+        json_array_insert_new(arguments, 0, json_string("./program"));
+        return json_pack("{s:s, s:o}", "request", "main", "arguments", arguments);
+    }
+    json_t *parameters = json_array();
+    for (size_t index = 0; index < options->parameter_count; index++)
+        json_array_append_new(parameters, json_real(options->parameters[index].value));
+    return json_pack("{s:s, s:o, s:o, s:O}", "request", "run", "parameters", parameters, "guarded",
+                     names_array((const char *const *)run->buffers->pdata, run->buffers->len), "forget",
+                     run->forgotten);
+}
+
+bool execution_finish(Run *run, GError **error) {
+    GError *failure = NULL;
+    json_auto_t *reply = follow(run, start_request(run), -1, &failure);
+    return conclude(run, reply, failure, error);
+}
