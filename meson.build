@@ -27,4 +27,5 @@ private_dir = 'lib' / 'warpbook'
 
 subdir('src')
 subdir('kernelspec')
+subdir('notebooks')
 subdir('tests/unit')
