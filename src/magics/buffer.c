@@ -1,6 +1,7 @@
 // %buffer: makes a buffer, and fills it from an expression.
 #include "cell/lexer.h"
 #include "magics/expression.h"
+#include "magics/files.h"
 #include "magics/table.h"
 #include "session/buffers.h"
 #include "session/operands.h"
@@ -61,6 +62,8 @@ static bool write_fill(MagicCall *call, const Request *request, const char *text
 }
 
 static bool prepare(MagicCall *call, GError **error) {
+    if (buffer_comes_from_file(call->arguments))
+        return true;
     Request *request = call->state = g_new0(Request, 1);
     call->free_state = request_free;
     g_autoptr(Tokens) tokens = take_options(call, request, error);
@@ -96,6 +99,8 @@ static bool prepare(MagicCall *call, GError **error) {
 }
 
 static bool run(MagicCall *call, GError **error) {
+    if (buffer_comes_from_file(call->arguments))
+        return buffer_load(call, error);
     const Request *request = call->state;
     Array like = value_array(json_array_get(call->values, 0), request->name);
     like.rank = (int)json_array_size(call->values) - 1;
@@ -114,7 +119,7 @@ static bool run(MagicCall *call, GError **error) {
 
 const Magic BUFFER_MAGIC = {
     .name = "%buffer",
-    .usage = "%buffer [--unified] [--seed N] NAME TYPE[D0][D1][D2] [= EXPR]",
+    .usage = "%buffer [--unified] [--seed N] NAME TYPE[D0][D1][D2] [= EXPR] | NAME from FILE",
     .summary = "Make device memory that Warpbook manages. In code, NAME is a TYPE *.",
     .help = "It has one to three extents, and holds zeros unless EXPR fills it. EXPR is device code, run "
             "once an element.\n"
@@ -123,7 +128,9 @@ const Magic BUFFER_MAGIC = {
             "Host code has extent(NAME, K), and host(NAME), a copy as a std::vector. With --unified it may "
             "index NAME too.\n"
             "  %buffer x float[1024] = i * 0.5f\n"
-            "  %buffer --seed 7 image unsigned char[480][640] = uniform() * 256",
+            "  %buffer --seed 7 image unsigned char[480][640] = uniform() * 256\n"
+            "  %buffer photo from cat.png",
+    .is_barrier = buffer_comes_from_file,
     .prepare = prepare,
     .run = run,
     .runs_quietly = true,

@@ -1,6 +1,7 @@
 // %show, and a cell's last expression.
 #include "cell/lexer.h"
 #include "display/array.h"
+#include "magics/arguments.h"
 #include "magics/table.h"
 #include "prelude/warpbook/abi.h"
 #include "session/buffers.h"
@@ -15,19 +16,9 @@ static bool prepare_show(MagicCall *call, GError **error) {
     for (char **word = words; *word; word++)
         if (g_ascii_ispunct(**word) && !strchr("(_", **word) && word > words)
             return operands_add(call, call->arguments, error);
-    for (char **word = words; *word; word++) {
-        (*word)[strlen(*word) - g_str_has_suffix(*word, ",") - g_str_has_suffix(*word, ";")] = '\0';
-        const char *name = g_intern_string(*word);
-        bool is_unknown = g_regex_match_simple("^[a-z]\\w*$", name, 0, 0) &&
-                          scope_kind_of(call->scope, SIDE_HOST, name) == NAME_UNKNOWN &&
-                          !g_hash_table_contains(call->scope->gone, name) &&
-                          !g_hash_table_contains(call->scope->sides[SIDE_HOST].macros, name);
-        if (is_unknown)
-            return fail(error, ERROR_USAGE,
-                        "no buffer or variable is named %s.\n%%who lists what is defined.", name);
-        if (!operands_add(call, *word, error))
+    for (char **word = words; *word; word++)
+        if (!arguments_add_word(call, *word, error))
             return false;
-    }
     return true;
 }
 

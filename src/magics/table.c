@@ -5,10 +5,19 @@
     ROW(BUFFER) \
     ROW(BUFFERS) \
     ROW(FREE) \
+    ROW(SAVE) \
     ROW(SHOW) \
+    ROW(PLOT) \
+    ROW(HIST) \
+    ROW(IMAGE) \
+    ROW(POINTS) \
     ROW(CHECK) \
     ROW(EXPECT) \
     ROW(DEVICE) \
+    ROW(GRID) \
+    ROW(OCCUPANCY) \
+    ROW(PTX) \
+    ROW(SASS) \
     ROW(TIMINGS) \
     ROW(FLAGS) \
     ROW(PROGRAM) \

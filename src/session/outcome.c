@@ -19,7 +19,7 @@ static json_int_t element(const json_t *object, const char *key, size_t index) {
     return json_integer_value(json_array_get(json_object_get(object, key), index));
 }
 
-static char *size_problem(const json_t *launch, const json_t *device) {
+char *launch_size_problem(const json_t *launch, const json_t *device) {
     json_int_t threads =
         element(launch, "block", 0) * element(launch, "block", 1) * element(launch, "block", 2);
     json_int_t most = json_get_integer(device, "max_threads_per_block");
@@ -61,12 +61,14 @@ static char *size_problem(const json_t *launch, const json_t *device) {
             json_get_integer(launch, "shared_bytes"), json_get_integer(kernel, "max_dynamic_shared_bytes"),
             json_get_integer(device, "shared_bytes_per_block_optin") -
                 json_get_integer(kernel, "shared_bytes"));
-    return g_strdup_printf("%s (%s).\nCheck its settings and its stream.", json_get_text(launch, "text"),
-                           json_get_text(launch, "name"));
+    return NULL;
 }
 
 static bool refused_launch(const Run *run, const json_t *launch, GError **error) {
-    g_autofree char *name = kernel_name(launch), *problem = size_problem(launch, run->session->device);
+    g_autofree char *name = kernel_name(launch), *problem = launch_size_problem(launch, run->session->device);
+    if (!problem)
+        problem = g_strdup_printf("%s (%s).\nCheck its settings and its stream.",
+                                  json_get_text(launch, "text"), json_get_text(launch, "name"));
     return fail_at(error, ERROR_LAUNCH, run_launch_position(run, launch), run->reading.cell,
                    "%s was not launched: %s", name, problem);
 }

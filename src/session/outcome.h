@@ -8,3 +8,6 @@
 bool outcome_judge(const Run *run, const json_t *reply, GError *failure, GError **error);
 
 void outcome_note_lost_lines(const Run *run);
+
+// Which limit a launch's `grid`, `block` or `shared_bytes` is past, and the cure; or NULL.
+char *launch_size_problem(const json_t *launch, const json_t *device);

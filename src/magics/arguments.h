@@ -1,0 +1,30 @@
+// The words of a line magic: options whose values are host expressions, and arrays.
+#pragma once
+
+#include "session/operands.h"
+
+enum { MAX_OPTIONS = 4 };
+
+typedef struct {
+    const char *name; // "--bins"
+    int value_count;
+} Option;
+
+// The state of a call. The options' values are its first operands, and the other words' follow.
+typedef struct {
+    bool given[MAX_OPTIONS];
+    guint first_value[MAX_OPTIONS];
+    guint first_other;
+} Arguments;
+
+// Takes `options` (which ends with zeros) out of `text`, sets `call->state`, and returns the other words.
+char **arguments_take_options(MagicCall *call, const char *text, const Option *options, GError **error);
+
+// Leaves `*number` alone if the option was not given.
+bool arguments_number(const MagicCall *call, int option, int value, double *number, GError **error);
+
+// operands_add for one word of a list, without the comma after it. A name that is unknown is a UsageError.
+bool arguments_add_word(MagicCall *call, const char *word, GError **error);
+
+// The same as operands_read, but a lone number is a UsageError.
+Elements *arguments_read_array(const MagicCall *call, guint index, GError **error);

@@ -1,0 +1,77 @@
+// Arrays to and from files.
+#include "magics/files.h"
+
+#include "cell/lexer.h"
+#include "display/array.h"
+#include "formats/array_file.h"
+#include "magics/arguments.h"
+#include "magics/table.h"
+#include "session/buffers.h"
+#include "session/run.h"
+
+bool buffer_comes_from_file(const char *arguments) {
+    return g_regex_match_simple("^\\s*(--unified\\s+)?\\S+\\s+from(\\s|$)", arguments, G_REGEX_RAW, 0);
+}
+
+static char *expand_home(const char *path) {
+    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL) : g_strdup(path);
+}
+
+bool buffer_load(MagicCall *call, GError **error) {
+    g_auto(GStrv) words = shell_words(call, error);
+    if (!words)
+        return false;
+    g_autoptr(GPtrArray) plain = g_ptr_array_new();
+    for (char **word = words; *word; word++)
+        if (strcmp(*word, "--unified") != 0)
+            g_ptr_array_add(plain, *word);
+    if (plain->len != 3)
+        return magic_misuse(call, error,
+                            "after `from` comes one file's name. Put a name with spaces in quotes.");
+    const char *name = plain->pdata[0];
+    g_autoptr(Tokens) tokens = lex_text(name, NULL);
+    if (tokens->len != 1 || !token_is_identifier(tokens_begin(tokens)))
+        return magic_misuse(call, error, "%s can't be a buffer's name.", name);
+    g_autofree char *path = expand_home(plain->pdata[2]);
+    g_autoptr(LoadedArray) loaded = array_file_read(path, error);
+    if (!loaded)
+        return false;
+    loaded->array.name = name;
+    if (!buffers_make(call->session, &loaded->array, plain->len < g_strv_length(words), true, error))
+        return false;
+    g_autofree char *title = array_title(&loaded->array);
+    if (!call->run || !call->run->options->is_quiet)
+        session_note(call->session, NOTE_INFO, "Read `%s` from %s", title, path);
+    return true;
+}
+
+static bool prepare_save(MagicCall *call, GError **error) {
+    g_auto(GStrv) words = operands_split(call->arguments);
+    g_auto(GStrv) paths = NULL;
+    if (!*words || !g_shell_parse_argv(call->arguments + strlen(*words), NULL, &paths, NULL) || paths[1])
+        return magic_misuse(call, error,
+                            "it needs an array, and one file's name. Put a name with spaces in quotes.");
+    call->state = expand_home(*paths);
+    call->free_state = g_free;
+    return arguments_add_word(call, *words, error);
+}
+
+static bool save(MagicCall *call, GError **error) {
+    const char *path = call->state;
+    g_autoptr(Elements) elements = arguments_read_array(call, 0, error);
+    if (!elements || !array_file_write(path, &elements->array, error))
+        return false;
+    g_autofree char *title = array_title(&elements->array);
+    session_note(call->session, NOTE_INFO, "Wrote `%s` to %s", title, path);
+    return true;
+}
+
+const Magic SAVE_MAGIC = {
+    .name = "%save",
+    .usage = "%save NAME FILE",
+    .summary = "Write an array as a .npy or a .png file.",
+    .help = "In a PNG, integers run from 0 to 255 and floating point from 0 to 1.\n"
+            "%buffer NAME from FILE reads either kind.",
+    .prepare = prepare_save,
+    .run = save,
+};
