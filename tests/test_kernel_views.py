@@ -37,7 +37,7 @@ def lines_with(table, instruction):
 
 def test_grid_counts_warps_idle_lanes_and_waves(kernel):
     kernel.ok(SCALE)
-    result = kernel.ok("int n = 1 << 12;\n%grid scale<<<dim3(n >> 2, 3), dim3(10, 10)>>>(nullptr, n);")
+    result = kernel.ok("int n = 1 << 12;\n%grid scale<<<dim3(n >> 2, 3), {10, 10}>>>(nullptr, n);")
     (table,) = result.tables("grid")
     assert (table["grid"], table["block"]) == ([1024, 3, 1], [10, 10, 1])
     assert (table["warps_per_block"], table["idle_lanes"]) == (4, 28)
@@ -106,7 +106,7 @@ def test_sass_stands_beside_its_lines(kernel):
     (table,) = result.tables("sass")
     assert lines_with(table, "SHFL.DOWN") == {7}
     assert lines_with(table, "FADD") == {2}
-    assert "NOP" not in table["rows"][-1]["assembly"]
+    assert table["rows"][-1]["assembly"].strip() == "EXIT ;"  # no padding
     assert "RED" not in result.text
 
 

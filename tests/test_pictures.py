@@ -149,3 +149,8 @@ def test_mistakes_are_explained(kernel):
         text = kernel.fails(line, "UsageError").error.text
         assert said in text
         assert "line 1" in text
+
+
+def test_a_volume_can_be_seen_as_its_planes(kernel):
+    assert "%image v --width 5" in kernel.fails("%buffer v int[2][3][5]\n%image v", "UsageError").error.text
+    assert pixels(kernel.ok("%image v --width 5")).shape[:2] == (6, 5)

@@ -17,7 +17,7 @@ static bool binds(const OccupancyView *view, OccupancyLimit limit) {
     return view->allowed[limit] <= view->blocks_per_sm;
 }
 
-static void page_limits(Page *page, const OccupancyView *view) {
+static void page_limits(Page *page, const OccupancyView *view, bool is_full) {
     g_autofree char *shared = format_bytes(view->shared_bytes),
                     *sm_shared = format_bytes(view->shared_bytes_per_sm);
     g_autofree char *registers = format_count((uint64_t)view->registers * block_warps(view) * WARP);
@@ -40,7 +40,7 @@ static void page_limits(Page *page, const OccupancyView *view) {
         table_add_cell(table, limit == LIMIT_SHARED && view->shared_bytes == 0 ? "any number" : "%u",
                        view->allowed[limit]);
         if (binds(view, limit))
-            table_flag_row(table);
+            (is_full ? table_mark_row : table_flag_row)(table);
     }
     page_table(page, table);
 }
@@ -81,7 +81,7 @@ json_t *display_occupancy(const OccupancyView *view) {
                  share < 1 ? causes->str : "");
     page_paragraph(&page, "An SM of %s holds %u block%s at once: %u of its %u warps.", view->device,
                    view->blocks_per_sm, plural(view->blocks_per_sm), warps, view->max_warps_per_sm);
-    page_limits(&page, view);
+    page_limits(&page, view, share >= 1);
     page_curve(&page, view, 100 * share);
     if (view->remark)
         page_paragraph(&page, "%s", view->remark);

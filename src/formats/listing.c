@@ -164,14 +164,19 @@ static bool is_jumped_to(const char *section, const char *label) {
     return strstr(section, operand) != NULL;
 }
 
-// A kernel ends with a branch to itself, and then padding.
-static bool starts_padding(const char *instruction, const GString *labels) {
-    const char *target = strstr(instruction, "*/ BRA `(");
-    if (!target)
-        return false;
-    target += strlen("*/ BRA `(");
-    g_autofree char *label = g_strdup_printf("%.*s:", (int)strcspn(target, ")"), target);
-    return strstr(labels->str, label) && g_str_has_suffix(instruction, ");");
+// What follows the address, or NULL for a line that is no instruction.
+static const char *instruction_in(const char *line) {
+    const char *end = g_str_has_prefix(line, "/*") ? strstr(line, "*/ ") : NULL;
+    return end ? end + strlen("*/ ") : NULL;
+}
+
+// A kernel's code ends with a branch to itself that is never reached, and then NOPs.
+static char **find_padding(char **lines) {
+    char **last = lines;
+    for (char **line = lines; *line; line++)
+        if (instruction_in(*line) && !g_str_has_prefix(instruction_in(*line), "NOP"))
+            last = line;
+    return *last && strstr(*last, "*/ BRA ") ? last : lines + g_strv_length(lines);
 }
 
 GArray *listing_from_sass(const char *sass, const char *symbol, SourceFinder sources) {
@@ -181,17 +186,15 @@ GArray *listing_from_sass(const char *sass, const char *symbol, SourceFinder sou
     g_autofree char *section = end ? g_strndup(start, end - start) : g_strdup(start);
     g_auto(GStrv) lines = squeezed_lines(section, strlen(section));
     bool placed = false; // an instruction's comments go from the innermost function outwards
-    for (char **line = lines; *line; line++) {
+    for (char **line = lines, **padding = find_padding(lines); line < padding; line++) {
         if (g_str_has_prefix(*line, "//## File ")) {
             placed = placed || move_to_comment(&listing, *line);
         } else if (g_str_has_suffix(*line, ":") && is_jumped_to(section, *line)) {
             if (**line == '$') // a subroutine
                 forget_position(&listing);
             g_string_append_printf(listing.labels, "%s\n", *line);
-        } else if (g_str_has_prefix(*line, "/*") && strstr(*line, "*/ ")) {
-            if (starts_padding(*line, listing.labels))
-                break;
-            add_text(&listing, "  ", strstr(*line, "*/ ") + strlen("*/ "));
+        } else if (instruction_in(*line)) {
+            add_text(&listing, "  ", instruction_in(*line));
             placed = false;
         }
     }

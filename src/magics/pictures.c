@@ -96,14 +96,25 @@ static bool prepare_image(MagicCall *call, GError **error) {
     return prepare_arrays(call, options, error);
 }
 
+static bool check_is_plane(const Array *array, GError **error) {
+    if (array->rank == 1)
+        return fail(
+            error, ERROR_USAGE,
+            "%s has one extent, and a picture needs two.\nSay how long a row is: %%image %s --width W.",
+            array->name, array->name);
+    if (array->rank == 3 && array->shape[2] > 4)
+        return fail(error, ERROR_USAGE,
+                    "%s is a volume, and colour needs a last extent of 3 or 4.\nTo see its planes one below "
+                    "another: %%image %s --width %zu.",
+                    array->name, array->name, array->shape[2]);
+    return true;
+}
+
 static bool cut_into_rows(const MagicCall *call, Array *array, GError **error) {
     double width = 0;
     size_t length = array_length(array);
     if (!((const Arguments *)call->state)->given[IMAGE_OPTION_WIDTH])
-        return array->rank > 1 || fail(error, ERROR_USAGE,
-                                       "%s has one extent, and a picture needs two.\nSay how long a row is: "
-                                       "%%image %s --width W.",
-                                       array->name, array->name);
+        return check_is_plane(array, error);
     if (!arguments_number(call, IMAGE_OPTION_WIDTH, 0, &width, error))
         return false;
     if (!(width >= 1 && width <= (double)length) || length % (size_t)width != 0)

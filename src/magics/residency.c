@@ -33,7 +33,7 @@ static char *kernel_text(const MagicCall *call) {
 
 // Takes `text`.
 static bool add_converted(MagicCall *call, const char *type, char *text, GError **error) {
-    g_autofree char *taken = text, *converted = g_strdup_printf("%s(%s)", type, text);
+    g_autofree char *taken = text, *converted = g_strdup_printf(*text == '{' ? "%s%s" : "%s(%s)", type, text);
     return operands_add(call, converted, error);
 }
 
@@ -202,6 +202,9 @@ static char *occupancy_remark(const Session *session, const json_t *attributes, 
     GString *remark = g_string_new(NULL);
     json_int_t reserved = json_get_integer(session->device, "reserved_shared_bytes_per_block");
     json_int_t local = json_get_integer(attributes, "local_bytes");
+    if (view->block % WARP != 0)
+        g_string_append(remark,
+                        "A block's last warp takes a whole warp's room, though some of its lanes are idle. ");
     if (view->shared_bytes > 0 && reserved > 0)
         g_string_append_printf(remark, "CUDA adds %lld bytes to each block's shared memory. ", reserved);
     if (local > 0)
