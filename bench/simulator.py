@@ -43,9 +43,13 @@ def best(runs: list[dict[str, Timing]]) -> dict[str, Timing]:
     return {name: Timing(*map(min, zip(*(run[name] for run in runs), strict=True))) for name in runs[0]}
 
 
-def main() -> int:
+def simulator_library() -> str:
     warpbook = shutil.which("warpbook") or sys.exit("warpbook is not on PATH")
-    library = str(Path(warpbook).resolve().parents[1] / "lib/warpbook/sim")
+    return str(Path(warpbook).resolve().parents[1] / "lib/warpbook/sim")
+
+
+def main() -> int:
+    library = simulator_library()
     with tempfile.TemporaryDirectory() as folder:
         program = build(Path(folder))
         runs = [timings(program, LD_LIBRARY_PATH=library, WARPBOOK_SIM_THREADS=count) for count in "12" * ROUNDS]

@@ -77,6 +77,8 @@ typedef enum {
     SIM_OUT_OF_MEMORY, // the host's, for registers and local memory
     SIM_UNSUPPORTED,
     SIM_CANCELLED,
+    SIM_FREED_ADDRESS,   // these two are illegal addresses whose cause is known
+    SIM_FOREIGN_ADDRESS, // null, or the host's
 } SimStatus;
 
 typedef struct {

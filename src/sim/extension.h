@@ -13,7 +13,7 @@ typedef enum { SIM_CHECKS_BOUNDS, SIM_CHECKS_DEFAULT, SIM_CHECKS_ALL } SimChecks
 // Takes one JSON object, from any thread. `file` and `line` are those of the PTX's .loc, innermost outside
 // the toolkit's headers; `kernel` is the entry's mangled name; `message` is for a learner and holds no
 // position.
-//   {"report": "fault", "kernel", "file", "line", "message"}      a sticky error follows
+//   {"report": "fault", "type", "kernel", "file", "line", "message"}  a sticky error follows
 //   {"report": "needs_gpu", "kernel", "file", "line", "message"}  cudaErrorNotSupported follows
 //   {"report": "progress", "kernel", "blocks_done", "blocks"}     twice a second, after a launch's first
 //   second

@@ -2,6 +2,8 @@
 #include "sim/checks/watch.h"
 #include "sim/exec/decoder.h"
 
+#define PEEK_REACH 128 // instructions; enough for a loop that has been unrolled
+
 typedef enum { STRENGTH_PLAIN, STRENGTH_VOLATILE, STRENGTH_ATOMIC } Strength;
 
 // A load that decides a branch before anything is stored is how a thread waits for a flag.
@@ -11,6 +13,19 @@ static bool is_poll(const SimOp *load) {
         op++;
     return op->flow && op->flow != SIM_FLOW_PAUSE && op->flow != SIM_FLOW_BARRIER &&
            op->flow != SIM_FLOW_EXIT;
+}
+
+// A look at the value before an atomic that decides afresh: `if (x > *best) atomicMax(best, x)`, or the start
+// of a loop round atomicCAS. A stale value costs only another try.
+static bool peeks_at(const Party *reader, const Party *updater) {
+    static const char *const deciders[] = {".cas", ".min", ".max", ".exch", ".or", ".and"};
+    if (reader->kind != SIM_READ || updater->kind != SIM_ATOMIC ||
+        (updater->op < reader->op ? reader->op - updater->op : updater->op - reader->op) > PEEK_REACH)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(deciders); i++)
+        if (strstr(updater->op->spelling, deciders[i]))
+            return true;
+    return false;
 }
 
 static Strength strength_of(const Party *party, bool same_block) {
@@ -42,7 +57,7 @@ bool race_check(Watcher *watcher, const SimAccess *access, unsigned lane, Stamp 
     Party other = {watcher->ops + stamp_op(earlier), order_block_of(&watcher->order, earlier),
                    stamp_thread(earlier), kind};
     // Many threads may set one flag to the same value.
-    if (may_overlap(&own, &other) ||
+    if (may_overlap(&own, &other) || peeks_at(&own, &other) || peeks_at(&other, &own) ||
         (own.kind == SIM_WRITE && kind == SIM_WRITE && sim_store_repeats(access, lane)))
         return false;
     sighting_add(watcher, &(Sighting){PROBLEM_RACE, own, other, *access->region,

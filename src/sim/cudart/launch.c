@@ -10,19 +10,24 @@
 
 #define MAX_NESTED_CONFIGURATIONS 16
 
-static const cudaError_t error_for_status[] = {
-    [SIM_ILLEGAL_ADDRESS] = cudaErrorIllegalAddress,
-    [SIM_MISALIGNED_ADDRESS] = cudaErrorMisalignedAddress,
-    [SIM_INVALID_ADDRESS_SPACE] = cudaErrorInvalidAddressSpace,
-    [SIM_INVALID_PC] = cudaErrorInvalidPc,
-    [SIM_ILLEGAL_INSTRUCTION] = cudaErrorIllegalInstruction,
-    [SIM_STACK_OVERFLOW] = cudaErrorIllegalAddress,
-    [SIM_ASSERT] = cudaErrorAssert,
-    [SIM_TRAP] = cudaErrorLaunchFailure,
-    [SIM_DEADLOCK] = cudaErrorLaunchTimeout,
-    [SIM_OUT_OF_MEMORY] = cudaErrorLaunchFailure,
-    [SIM_UNSUPPORTED] = cudaErrorNotSupported,
-    [SIM_CANCELLED] = cudaErrorLaunchFailure,
+static const struct {
+    cudaError_t error;
+    const char *type;
+} failures[] = {
+    [SIM_ILLEGAL_ADDRESS] = {cudaErrorIllegalAddress, "out_of_bounds"},
+    [SIM_FREED_ADDRESS] = {cudaErrorIllegalAddress, "use_after_free"},
+    [SIM_FOREIGN_ADDRESS] = {cudaErrorIllegalAddress, "invalid_pointer"},
+    [SIM_MISALIGNED_ADDRESS] = {cudaErrorMisalignedAddress, "misaligned"},
+    [SIM_INVALID_ADDRESS_SPACE] = {cudaErrorInvalidAddressSpace, "invalid_pointer"},
+    [SIM_INVALID_PC] = {cudaErrorInvalidPc, "invalid_pointer"},
+    [SIM_ILLEGAL_INSTRUCTION] = {cudaErrorIllegalInstruction, "fault"},
+    [SIM_STACK_OVERFLOW] = {cudaErrorIllegalAddress, "stack_overflow"},
+    [SIM_ASSERT] = {cudaErrorAssert, "assert"},
+    [SIM_TRAP] = {cudaErrorLaunchFailure, "fault"},
+    [SIM_DEADLOCK] = {cudaErrorLaunchTimeout, "deadlock"},
+    [SIM_OUT_OF_MEMORY] = {cudaErrorLaunchFailure, "fault"},
+    [SIM_UNSUPPORTED] = {cudaErrorNotSupported},
+    [SIM_CANCELLED] = {cudaErrorLaunchFailure},
 };
 
 static uint64_t volume(dim3 size) {
@@ -91,13 +96,12 @@ static void run(const Work *work) {
     if (outcome.status != SIM_OK && outcome.status != SIM_CANCELLED) {
         // What it printed belongs before the news of its end.
         output_flush(device);
-        report_about_kernel(outcome.status == SIM_UNSUPPORTED ? "needs_gpu" : "fault", work->name,
-                            outcome.position, outcome.message);
+        report_about_kernel(failures[outcome.status].type, work->name, outcome.position, outcome.message);
     }
     runtime_lock();
     watch_finish(watch, findings_gathered());
     if (outcome.status != SIM_OK)
-        device_fault(device, error_for_status[outcome.status]);
+        device_fault(device, failures[outcome.status].error);
 }
 
 static void clear(Work *work) {
@@ -145,7 +149,7 @@ cudaError_t kernel_work_new(const struct cudaKernelNodeParams *request, bool coo
     TRY(check_configuration(function, request));
     const SimKernelInfo *info = sim_kernel_info(function->kernel);
     if (info->unsupported) {
-        report_about_kernel("needs_gpu", function->name, info->unsupported_at, info->unsupported);
+        report_about_kernel(NULL, function->name, info->unsupported_at, info->unsupported);
         return fail(cudaErrorNotSupported);
     }
     uint64_t resident = resident_blocks(function, request);

@@ -86,7 +86,7 @@ void region_write(Device *device, const Region *to, const Region *from, struct c
     if (device->sticky_error || extent_is_empty(extent))
         return;
     if (!view_of(to, &target) || (from && !view_of(from, &source))) {
-        report_about_kernel("fault", NULL, (SimPosition){0},
+        report_about_kernel("use_after_free", NULL, (SimPosition){0},
                             "A copy or memset in a stream or graph ran after its memory had been freed.");
         device_fault(device, cudaErrorIllegalAddress);
         return;

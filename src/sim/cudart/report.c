@@ -54,8 +54,9 @@ void report(json_t *object) {
     current(text);
 }
 
-void report_about_kernel(const char *what, const char *kernel, SimPosition position, const char *message) {
-    json_t *object = json_pack("{ss so}", "report", what, "message", json_text(message));
+void report_about_kernel(const char *fault, const char *kernel, SimPosition position, const char *message) {
+    json_t *object = json_pack("{ss ss* so}", "report", fault ? "fault" : "needs_gpu", "type", fault,
+                               "message", json_text(message));
     if (kernel)
         json_object_set_new(object, "kernel", json_text(kernel));
     if (position.file) {

@@ -16,7 +16,8 @@ CallSite call_site(bool whole_stack);
 void report_set_reporter(SimReporter reporter);
 // Takes the reference. These two need no lock.
 void report(json_t *object);
-void report_about_kernel(const char *what, const char *kernel, SimPosition position, const char *message);
+// `fault` is the fault's type, or NULL for work that needs a GPU.
+void report_about_kernel(const char *fault, const char *kernel, SimPosition position, const char *message);
 
 // Reports that the call in progress can't be served, and fails it.
 cudaError_t needs_gpu(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -135,12 +135,12 @@ _Noreturn static void fault_heap(const Attempt *attempt) {
 _Noreturn static void fault_global(const Attempt *attempt) {
     SimAllocation near;
     if (attempt->address + NULL_PAGE_BYTES < 2 * NULL_PAGE_BYTES)
-        FAULT(attempt, SIM_ILLEGAL_ADDRESS,
+        FAULT(attempt, SIM_FOREIGN_ADDRESS,
               "through a null pointer (address 0x%" PRIx64
               "). Was the memory allocated, and did that succeed?",
               attempt->address);
     if (!sim_memory_find_nearest(attempt->address, &near))
-        FAULT(attempt, SIM_ILLEGAL_ADDRESS,
+        FAULT(attempt, SIM_FOREIGN_ADDRESS,
               "address 0x%" PRIx64
               ", which is not device memory. Is it a host pointer? A kernel needs memory from "
               "cudaMalloc, cudaMallocManaged or cudaMallocHost.",
@@ -155,7 +155,7 @@ _Noreturn static void fault_global(const Attempt *attempt) {
     else
         g_snprintf(target.text, sizeof target.text, "the allocation at 0x%" PRIx64, near.base);
     if (near.freed)
-        FAULT(attempt, SIM_ILLEGAL_ADDRESS, "%s (%zu bytes) after it was freed.", target.text, near.bytes);
+        FAULT(attempt, SIM_FREED_ADDRESS, "%s (%zu bytes) after it was freed.", target.text, near.bytes);
     if (!sim_memory_is_reachable(&near, run_of(attempt->warp)->launch->device))
         FAULT(attempt, SIM_ILLEGAL_ADDRESS,
               "%s, which is on device %d. Copy it, or call cudaDeviceEnablePeerAccess.", target.text,
