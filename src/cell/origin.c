@@ -144,3 +144,26 @@ bool origins_follow(Scope *scope, Side side, const Surroundings *surroundings) {
     }
     return changed;
 }
+
+static bool is_among(const Item *item, GHashTable *definitions) {
+    GHashTableIter each;
+    gpointer other;
+    for (g_hash_table_iter_init(&each, definitions); g_hash_table_iter_next(&each, &other, NULL);)
+        if (((Item *)other)->name == item->name && ((Item *)other)->cell == item->cell)
+            return true;
+    return false;
+}
+
+bool origins_use_macro(const Scope *scope, GHashTable *definitions, const char *name) {
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const GPtrArray *origins = scope->sides[side].origins;
+        for (guint index = 0; index < origins->len; index++) {
+            const Origin *origin = origins->pdata[index];
+            for (guint at = 0; g_hash_table_contains(origin->macros, name) && at < origin->definitions->len;
+                 at++)
+                if (is_among(origin->definitions->pdata[at], definitions))
+                    return true;
+        }
+    }
+    return false;
+}

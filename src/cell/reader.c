@@ -14,7 +14,6 @@ typedef struct {
     GPtrArray *expansions; // the code of each magic, which the host's pass makes and the device's repeats
     guint magic_count;
     bool in_prologue;
-    GHashTable *consulted;
 } Pass;
 
 static NameKind kind_of(void *data, const char *name) {
@@ -114,6 +113,9 @@ static bool read_side(Reading *reading, Side side, GPtrArray *expansions, bool *
     pass.in_prologue = false;
     if (!split(&pass.splitter, text.tokens, error))
         return false;
+    g_autoptr(GList) consulted = g_hash_table_get_keys(text.consulted);
+    for (GList *each = consulted; each; each = each->next)
+        g_ptr_array_add(reading->consulted, each->data);
     origins_add(reading->draft, side, reading->cell, reading->input, text.consulted,
                 reading->definitions[side]);
     return true;
@@ -145,6 +147,7 @@ bool reading_run(Reading *reading, GError **error) {
     reading->statements = items_new();
     reading->declared = g_ptr_array_new_with_free_func((GDestroyNotify)variable_unref);
     reading->dropped = g_ptr_array_new();
+    reading->consulted = g_ptr_array_new();
     reading->includes = tokens_new();
     g_autoptr(GPtrArray) expansions = g_ptr_array_new_with_free_func(g_free);
     bool followed = false;
@@ -163,6 +166,7 @@ void reading_clear(Reading *reading) {
     g_clear_pointer(&reading->draft, scope_free);
     g_clear_pointer(&reading->statements, g_ptr_array_unref);
     g_clear_pointer(&reading->declared, g_ptr_array_unref);
+    g_clear_pointer(&reading->consulted, g_ptr_array_unref);
     g_clear_pointer(&reading->dropped, g_ptr_array_unref);
     g_clear_pointer(&reading->includes, g_array_unref);
     for (Side side = 0; side < SIDE_COUNT; side++)

@@ -25,6 +25,7 @@ struct Reading {
     GPtrArray *definitions[SIDE_COUNT]; // of Item
     GPtrArray *dropped;                 // the names of the variables whose type the cell changed
     Tokens *includes;                   // the system headers that it names
+    GPtrArray *consulted;               // the interned names of the macros that it used
     bool is_split;
 };
 

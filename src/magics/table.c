@@ -1,7 +1,7 @@
 #include "magics/table.h"
 
 // clang-format off
-#define EACH_MAGIC(ROW) \
+#define ALL_MAGICS(ROW) \
     ROW(BUFFER) \
     ROW(BUFFERS) \
     ROW(FREE) \
@@ -13,6 +13,7 @@
     ROW(POINTS) \
     ROW(CHECK) \
     ROW(EXPECT) \
+    ROW(EACH) \
     ROW(DEVICE) \
     ROW(GRID) \
     ROW(OCCUPANCY) \
@@ -34,9 +35,9 @@
 #define DECLARE(name) extern const Magic name##_MAGIC;
 #define LIST(name) &name##_MAGIC,
 
-EACH_MAGIC(DECLARE)
+ALL_MAGICS(DECLARE)
 
-const Magic *const MAGICS[] = {EACH_MAGIC(LIST) NULL};
+const Magic *const MAGICS[] = {ALL_MAGICS(LIST) NULL};
 
 bool always(const char *arguments) {
     return true;

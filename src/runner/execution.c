@@ -206,6 +206,11 @@ double warpbook_parameter(int index) {
     return json_number_value(json_array_get(json_object_get(run.request, "parameters"), (size_t)index));
 }
 
+void warpbook_figure(double value) {
+    set("figures", json_array());
+    json_array_append_new(json_object_get(run.outcome, "figures"), json_figure(value));
+}
+
 void warpbook_pause(void) {
     if (!settle())
         stop();

@@ -6,6 +6,7 @@ typedef struct {
     void *bytes; // on the device if there was room
     bool is_on_device;
     json_int_t version; // of the buffer: making it again outdates the copy
+    json_int_t repeat;  // the last that it served
 } Copy;
 
 static GHashTable *copies; // "snapshot name" -> Copy
@@ -19,13 +20,18 @@ static void copy_free(gpointer data) {
     g_free(copy);
 }
 
-static cudaError_t checkpoint(json_int_t snapshot, const char *name, json_int_t version) {
+static cudaError_t checkpoint(const json_t *request, const char *name, json_int_t version) {
+    json_int_t snapshot = json_get_integer(request, "snapshot"), repeat = json_get_integer(request, "repeat");
     g_autofree char *key = g_strdup_printf("%" JSON_INTEGER_FORMAT " %s", snapshot, name);
-    const Copy *saved = g_hash_table_lookup(copies, key);
+    Copy *saved = g_hash_table_lookup(copies, key);
     size_t bytes = buffers_bytes(name);
-    if (saved && saved->version == version)
+    if (saved && saved->repeat == repeat)
+        return cudaSuccess;
+    if (saved && saved->version == version) {
+        saved->repeat = repeat;
         return REAL(cudaMemcpy)(buffers_address(name), saved->bytes, bytes, cudaMemcpyDefault);
-    Copy copy = {.version = version};
+    }
+    Copy copy = {.version = version, .repeat = repeat};
     copy.is_on_device = cudaMalloc(&copy.bytes, bytes) == cudaSuccess;
     if (!copy.is_on_device && !(copy.bytes = g_try_malloc(bytes)))
         return cudaErrorMemoryAllocation;
@@ -41,7 +47,7 @@ json_t *snapshots_checkpoint(json_t *request, int *descriptor) {
     own_calls_begin();
     json_object_foreach(json_object_get(request, "versions"), name, version) {
         if (!error && buffers_bytes(name))
-            error = checkpoint(json_get_integer(request, "snapshot"), name, json_integer_value(version));
+            error = checkpoint(request, name, json_integer_value(version));
     }
     error = error ? error : cudaDeviceSynchronize();
     own_calls_end();

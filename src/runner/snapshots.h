@@ -3,8 +3,8 @@
 
 #include "runner/runner.h"
 
-// {snapshot, versions: {name: version}}: restores the buffers that the snapshot holds, and saves in it those
-// that it lacks.
+// {snapshot, repeat, versions: {name: version}}: restores the buffers that the snapshot holds, and saves in
+// it those that it lacks.
 Handler snapshots_checkpoint;
 // {snapshot}
 Handler snapshots_forget;

@@ -140,14 +140,16 @@ static bool restore_buffers(Run *run, GError **error) {
     size_t bytes = 0;
     for (guint index = 0; index < run->buffers->len; index++) {
         const Buffer *buffer = buffers_find(run->session, run->buffers->pdata[index]);
-        if (buffer)
+        const Variable *variable = scope_variable(run->reading.draft, run->buffers->pdata[index]);
+        if (buffer && !g_ptr_array_find(run->reading.declared, variable, NULL)) // else its line fills it
             json_object_set_new(versions, buffer->array.name, json_integer(buffer->version));
         bytes += buffer ? buffer_bytes(buffer) : 0;
     }
     if (run->report)
         run->report->buffer_bytes = bytes;
-    json_auto_t *request = json_pack("{s:s, s:i, s:o}", "request", "checkpoint", "snapshot",
-                                     run->options->snapshot, "versions", versions);
+    json_auto_t *request =
+        json_pack("{s:s, s:i, s:i, s:o}", "request", "checkpoint", "snapshot", run->options->snapshot,
+                  "repeat", run->options->repeat, "versions", versions);
     return !run->options->snapshot ||
            runner_do(run->runner, run->session->frontend, json_incref(request), error);
 }

@@ -1,7 +1,6 @@
 #include "session/launch_table.h"
 
 #include "compiler/demangle.h"
-#include "display/table.h"
 #include "display/units.h"
 
 enum { MAX_SHOWN_ROWS = 24, MAX_NAME_CHARS = 60 };
@@ -22,10 +21,10 @@ static char *short_name(const char *name) {
                        NULL);
 }
 
-static void add_row(Table *table, const char *name, const json_t *row) {
-    bool is_kernel = json_get_text(row, "symbol") != NULL;
+void launch_add_cells(Table *table, const json_t *row) {
+    const char *name = json_get_text(row, "kernel");
+    bool is_kernel = !g_str_equal(name, "(graph)");
     json_int_t count = json_get_integer(row, "count");
-    table_begin_row(table);
     table_take_cell(table, short_name(name));
     table_take_cell(table, is_kernel ? dimensions(json_object_get(row, "grid")) : g_strdup(""));
     table_take_cell(table, is_kernel ? dimensions(json_object_get(row, "block")) : g_strdup(""));
@@ -35,26 +34,36 @@ static void add_row(Table *table, const char *name, const json_t *row) {
     table_add_cell(table, "%s%s", time, count > 1 && json_get_integer(row, "timed") ? " each" : "");
 }
 
-void show_launch_table(Session *session, json_t *rows) {
-    const char *time = session->is_simulated ? ">CPU time (simulator)" : ">time";
-    g_autoptr(Table) table =
-        table_new(NULL, (const char *[]){"`kernel", ">grid", ">block", ">launches", time, NULL});
-    json_auto_t *figures = json_array();
+const char *const *launch_headings(const Session *session) {
+    static const char *headings[] = {"`kernel", ">grid", ">block", ">launches", NULL, NULL};
+    headings[4] = session->is_simulated ? ">CPU time (simulator)" : ">time";
+    return headings;
+}
+
+json_t *launch_figures(const Session *session, json_t *rows) {
+    json_t *figures = json_array(), *row;
     size_t index;
-    json_t *row;
     json_array_foreach(rows, index, row) {
         if (!g_strcmp0(json_get_text(row, "operation"), "copy"))
             continue;
         const char *symbol = json_get_text(row, "symbol");
         g_autofree char *name = symbol ? demangle_name(symbol)
                                        : g_strdup(json_get_text(row, "operation") ? "(graph)" : "(kernel)");
-        if (json_array_size(figures) < MAX_SHOWN_ROWS)
-            add_row(table, name, row);
         json_array_append_new(
             figures, json_pack("{s:o, s:O, s:O, s:O, s:b, s:O, s:O}", "kernel", json_text(name), "grid",
                                json_object_get(row, "grid"), "block", json_object_get(row, "block"), "ms",
                                json_object_get(row, "ms"), "simulated", session->is_simulated, "count",
                                json_object_get(row, "count"), "timed", json_object_get(row, "timed")));
+    }
+    return figures;
+}
+
+void show_launch_table(Session *session, json_t *rows) {
+    g_autoptr(Table) table = table_new(NULL, launch_headings(session));
+    json_auto_t *figures = launch_figures(session, rows);
+    for (size_t index = 0; index < MIN(json_array_size(figures), MAX_SHOWN_ROWS); index++) {
+        table_begin_row(table);
+        launch_add_cells(table, json_array_get(figures, index));
     }
     if (!json_array_size(figures))
         return;

@@ -1,7 +1,13 @@
 // The table of launches under a cell.
 #pragma once
 
+#include "display/table.h"
 #include "session/session.h"
 
-// `rows` are the runner's. With no launch among them it shows nothing.
+// `rows` are the runner's, and may be NULL.
 void show_launch_table(Session *session, json_t *rows);
+
+// Its parts, for a table with further columns. The figures leave out copies.
+json_t *launch_figures(const Session *session, json_t *rows);
+const char *const *launch_headings(const Session *session);
+void launch_add_cells(Table *table, const json_t *figures);

@@ -95,6 +95,15 @@ bool magic_misuse(const MagicCall *call, GError **error, const char *format, ...
     return fail(error, ERROR_USAGE, "%s\nUsage: %s", message, call->magic->usage);
 }
 
+void run_report_add(RunReport *report, const RunReport *later) {
+    report->ms += later->ms;
+    report->kernel_ms += later->kernel_ms;
+    report->copy_ms += later->copy_ms;
+    report->buffer_bytes = MAX(report->buffer_bytes, later->buffer_bytes);
+    json_decref(report->outcome);
+    report->outcome = json_incref(later->outcome);
+}
+
 void run_report_clear(RunReport *report) {
     json_decref(report->outcome);
     *report = (RunReport){0};
@@ -106,7 +115,7 @@ guint snapshot_new(void) {
 }
 
 void snapshot_free(Session *session, guint snapshot) {
-    if (session->frontend && session->runner && session->runner->is_used)
+    if (session->frontend && session->runner && session->runner->is_used && !session->runner->is_lost)
         runner_do(session->runner, session->frontend,
                   json_pack("{s:s, s:i}", "request", "forget_snapshot", "snapshot", snapshot), NULL);
 }

@@ -31,6 +31,7 @@ typedef struct {
     bool checks_all, profiles, traces; // on the simulator
     guint snapshot; // from snapshot_new: the buffers that the cell mentions are saved in it, or restored from
                     // it
+    guint repeat;   // new for each pass over the cell, since a buffer is restored once in each
 } RunOptions;
 
 // What a run measured. It is filled in after a failure too, as far as it got.
@@ -40,6 +41,8 @@ typedef struct {
     json_t *outcome;     // the runner's reply (runner/execution.h), or NULL
 } RunReport;
 
+// Adds up the times, and keeps the later outcome.
+void run_report_add(RunReport *report, const RunReport *later);
 void run_report_clear(RunReport *report);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunReport, run_report_clear)
 

@@ -17,6 +17,7 @@ session_sources = files(
   'run.c',
   'session.c',
   'surroundings.c',
+  'unused.c',
 )
 session_lib = static_library('session', session_sources, dependencies: [cell, compiler, display])
 session = declare_dependency(link_with: session_lib, dependencies: [cell, compiler, display])

@@ -9,6 +9,7 @@
 #include "session/execution.h"
 #include "session/operands.h"
 #include "session/surroundings.h"
+#include "session/unused.h"
 
 static char *expand_magic(Reading *reading, const Item *item, GError **error) {
     Run *run = reading->data;
@@ -124,23 +125,6 @@ static Closure *used_definitions(const Run *run) {
     if (reading->is_program)
         closure_add_name(used, g_intern_static_string("main"));
     return used;
-}
-
-static bool refuse_unused_parameters(const Run *run, const Closure *used, GError **error) {
-    for (size_t index = 0; index < run->options->parameter_count; index++) {
-        const char *name = run->options->parameters[index].name;
-        if (run->reading.is_program)
-            return fail(
-                error, ERROR_USAGE,
-                "a whole program can't see the parameter %s.\nUse --define, or take the code out of main.",
-                name);
-        if (!g_hash_table_contains(used->names, g_intern_string(name)))
-            return fail(error, ERROR_USAGE,
-                        "the cell never uses the parameter %s.\nEarlier cells are not run again, so it would "
-                        "change nothing.",
-                        name);
-    }
-    return true;
 }
 
 static bool refuse_todo(const Run *run, const GPtrArray *items, GError **error) {
@@ -331,6 +315,7 @@ bool run_code(const Continuation *rest, Tokens *input, bool is_program, GError *
     g_auto(Surroundings) surroundings = {0};
     g_auto(Run) run = {.session = session,
                        .options = &rest->options,
+                       .offset = rest->offset,
                        .report = rest->report,
                        .flags = words_new(),
                        .reading = {.cell = rest->cell,

@@ -7,6 +7,7 @@
 struct Run {
     Session *session;
     const RunOptions *options;
+    size_t offset;     // in the cell, of what follows the cell magics
     RunReport *report; // or NULL
     GPtrArray *flags;  // words
     Reading reading;

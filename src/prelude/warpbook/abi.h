@@ -38,6 +38,7 @@ void warpbook_declare(const char *name, const volatile void *address, const char
 void *warpbook_variable(const char *name);
 void *warpbook_buffer(const char *name);
 double warpbook_parameter(int index);
+void warpbook_figure(double value); // joins the `figures` of the reply
 
 void warpbook_configure(const char *site, dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream);
 void warpbook_launch(const void *kernel, void **arguments);

@@ -61,7 +61,12 @@ template <class T> T &bind(const char *name) {
     return *static_cast<T *>(warpbook_variable(name));
 }
 
+template <class... T> auto have_common_type(int) -> decltype((std::common_type_t<T...> *)0, std::true_type());
+template <class... T> std::false_type have_common_type(...);
+
 template <class... T> auto choose(int parameter, T... choices) {
+    static_assert(decltype(have_common_type<T...>(0))::value,
+                  "a parameter's values must be of one type, so kernels must take the same arguments");
     const typename std::common_type<T...>::type all[] = {choices...};
     return all[(int)warpbook_parameter(parameter)];
 }

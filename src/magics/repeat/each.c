@@ -1,0 +1,98 @@
+// %%each: one run for each combination.
+#include "magics/repeat/repeater.h"
+#include "magics/table.h"
+#include "session/launch_table.h"
+
+enum { MAX_LAUNCHES_SHOWN = 4 }; // for each combination
+
+typedef struct {
+    const Plan *plan;
+    Table *table;
+    json_t *rows;
+} Summary;
+
+static void add_launches(const Summary *summary, const Session *session, const guint *combination,
+                         const RunReport *report) {
+    json_auto_t *launches = launch_figures(session, json_object_get(report->outcome, "launches"));
+    size_t index;
+    json_t *launch;
+    json_array_foreach(launches, index, launch) {
+        json_object_set_new(launch, "parameters", plan_json(summary->plan, combination));
+        json_array_append(summary->rows, launch);
+        if (index > MAX_LAUNCHES_SHOWN)
+            continue;
+        plan_begin_row(summary->plan, summary->table, combination);
+        if (index < MAX_LAUNCHES_SHOWN)
+            launch_add_cells(summary->table, launch);
+        else
+            table_add_cell(summary->table, "and %zu more", json_array_size(launches) - index);
+    }
+}
+
+static void add_refusal(const Summary *summary, const guint *combination, const char *reason) {
+    plan_begin_row(summary->plan, summary->table, combination);
+    table_add_cell(summary->table, "%s", reason);
+    table_flag_row(summary->table);
+    json_array_append_new(summary->rows,
+                          json_pack("{s:o, s:o}", "parameters", plan_json(summary->plan, combination),
+                                    "error", json_text(reason)));
+}
+
+// Each combination runs until one fails otherwise than by a refused launch.
+static bool run_all(Repeater *repeater, const Summary *summary, guint count, GError **error) {
+    const Continuation *rest = &repeater->above;
+    g_autofree Combination last_launched = NULL;
+    g_autofree char *refusal = NULL;
+    for (guint index = 0; index < count; index++) {
+        g_autofree Combination combination = plan_combination(repeater->plan, index);
+        g_auto(RunReport) report = {0};
+        repeater_choose(repeater, combination);
+        repeater_show_progress(repeater, index, count);
+        g_clear_pointer(&refusal, g_free);
+        if (!repeater_run_under_heading(repeater, &report, error)) {
+            if (!(refusal = repeater_take_refusal(repeater, error)))
+                return false;
+            add_refusal(summary, combination, refusal);
+            continue;
+        }
+        if (rest->session->shows_timings && !rest->options.hides_timings)
+            add_launches(summary, rest->session, combination, &report);
+        if (rest->report)
+            run_report_add(rest->report, &report);
+        g_free(last_launched);
+        last_launched = g_steal_pointer(&combination);
+    }
+    return !refusal || repeater_leave_result(repeater, last_launched, error);
+}
+
+static bool wrap(MagicCall *call, const Continuation *rest, GError **error) {
+    g_autoptr(Plan) plan = plan_read(call, rest, PLAN_PARAMETERS, error);
+    guint count = plan ? plan_count(plan, error) : 0;
+    if (!count)
+        return false;
+    g_auto(Repeater) repeater;
+    repeater_init(&repeater, plan, rest);
+    repeater.rest.options.hides_timings = true;
+    g_autoptr(Table) table = plan_table(plan, launch_headings(call->session));
+    json_auto_t *rows = json_array();
+    bool has_succeeded = run_all(&repeater, &(Summary){plan, table, rows}, count, error);
+    if (json_array_size(rows) && !rest->options.is_quiet) {
+        json_t *bundle = table_bundle(table);
+        bundle_set_data(bundle, json_pack("{s:s, s:O}", "kind", "launches", "rows", rows));
+        session_show(call->session, bundle);
+    }
+    return has_succeeded;
+}
+
+const Magic EACH_MAGIC = {
+    .name = "%%each",
+    .usage = "%%each NAME=VALUES... [--define MACRO=VALUES]",
+    .summary = "Run the cell once for each combination of some values.",
+    .help = "Each name is a host variable in the cell. The buffers that it mentions are restored each time.\n"
+            "  n=1,31,1000               a list\n"
+            "  block=32:1024:32          a range, with its end; 32:1024:*2 doubles\n"
+            "  rung=naive,tiled          C++ expressions of one type, kernels too\n"
+            "  rows,cols=(1,1),(3,1025)  varied together\n"
+            "  --define TILE=8,16        a macro, which recompiles",
+    .wrap = wrap,
+};

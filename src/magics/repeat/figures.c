@@ -1,0 +1,37 @@
+#include "magics/repeat/figures.h"
+
+#include "cell/lexer.h"
+#include "session/run.h"
+
+bool figures_from_code(const MagicCall *call, const Continuation *rest, const char *code, double *figures,
+                       size_t count, GError **error) {
+    g_auto(RunReport) report = {0};
+    Continuation aside = {.session = rest->session,
+                          .cell = rest->cell,
+                          .offset = rest->offset,
+                          .options = {.parameters = rest->options.parameters,
+                                      .parameter_count = rest->options.parameter_count,
+                                      .defines = rest->options.defines,
+                                      .is_quiet = true},
+                          .report = &report};
+    g_autoptr(Tokens) tokens = lex_text(code, &(Token){.position = call->position});
+    if (!run_code(&aside, tokens, false, error))
+        return false;
+    for (size_t index = 0; index < count; index++) {
+        const json_t *figure = json_array_get(json_object_get(report.outcome, "figures"), index);
+        if (!json_is_number(figure))
+            return fail(error, ERROR_USAGE, "an expression here is %s, and must be a finite number.",
+                        figure ? json_string_value(figure) : "cut short");
+        figures[index] = json_number_value(figure);
+    }
+    return true;
+}
+
+bool figures_evaluate(const MagicCall *call, const Continuation *rest, const char *const *expressions,
+                      double *figures, GError **error) {
+    g_autoptr(GString) code = g_string_new(NULL);
+    size_t count = 0;
+    for (; expressions[count]; count++)
+        g_string_append_printf(code, "warpbook_figure(%s);", expressions[count]);
+    return figures_from_code(call, rest, code->str, figures, count, error);
+}

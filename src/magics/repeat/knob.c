@@ -1,0 +1,140 @@
+#include "magics/repeat/knob.h"
+
+#include "cell/condition.h"
+#include "compiler/words.h"
+#include "magics/repeat/figures.h"
+
+#include <math.h>
+
+#define MAX_EXACT_INTEGER 9007199254740992.0
+
+// In the order in which one widens to the next.
+static const char *const TYPES[] = {"int", "long long", "float", "double"};
+typedef enum { TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE } NumberKind;
+
+typedef struct {
+    double value;
+    NumberKind kind;
+} Number;
+
+Knob *knob_new(const char *name, bool is_macro, guint group) {
+    Knob *knob = g_new(Knob, 1);
+    *knob = (Knob){.name = g_strdup(name),
+                   .texts = words_new(),
+                   .numbers = g_array_new(FALSE, FALSE, sizeof(double)),
+                   .type = TYPES[TYPE_INT],
+                   .is_macro = is_macro,
+                   .group = group};
+    return knob;
+}
+
+void knob_free(Knob *knob) {
+    g_free(knob->name);
+    g_ptr_array_unref(knob->texts);
+    g_clear_pointer(&knob->numbers, g_array_unref);
+    g_free(knob);
+}
+
+static Number integer(double value) {
+    return (Number){value, value >= G_MININT && value <= G_MAXINT ? TYPE_INT : TYPE_LONG};
+}
+
+static bool matches(const char *pattern, const char *text) {
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+// A decimal fraction, or arithmetic on plain integers. All else is left to the compiler.
+static bool read_literal(const Token *begin, const Token *end, Number *number) {
+    g_autofree char *text = tokens_text(begin, end);
+    if (matches("^[-+]?((\\d+\\.\\d*|\\.\\d+)(e[-+]?\\d+)?|\\d+e[-+]?\\d+)f?$", text)) {
+        char *suffix;
+        number->value = g_ascii_strtod(text, &suffix);
+        number->kind = *suffix ? TYPE_FLOAT : TYPE_DOUBLE;
+        return isfinite(number->value);
+    }
+    for (const Token *token = begin; token < end; token++)
+        if (token->kind != TOKEN_PUNCT && !matches("^(\\d{1,16}|0x[\\da-f]{1,13})$", token->text))
+            return false;
+    g_autoptr(Tokens) tokens = tokens_new();
+    tokens_append(tokens, begin, end);
+    gint64 value;
+    if (!condition_evaluate(tokens, &value))
+        return false;
+    *number = integer((double)value);
+    return fabs(number->value) < MAX_EXACT_INTEGER;
+}
+
+static void add_number(Knob *knob, Number number, char *text) {
+    words_take(knob->texts, text);
+    if (knob->numbers)
+        g_array_append_val(knob->numbers, number.value);
+    for (NumberKind narrower = 0; narrower < number.kind; narrower++)
+        knob->type = knob->type == TYPES[narrower] ? TYPES[number.kind] : knob->type;
+}
+
+static bool read_bound(const MagicCall *call, const Continuation *rest, const Token *begin, const Token *end,
+                       Number *number, GError **error) {
+    if (begin >= end)
+        return magic_misuse(call, error, "a range is FIRST:LAST or FIRST:LAST:STEP.");
+    if (read_literal(begin, end, number))
+        return true;
+    g_autofree char *text = tokens_text(begin, end);
+    double value;
+    if (!figures_evaluate(call, rest, (const char *[]){text, NULL}, &value, error))
+        return false;
+    *number = value == floor(value) && fabs(value) < MAX_EXACT_INTEGER ? integer(value)
+                                                                       : (Number){value, TYPE_DOUBLE};
+    return true;
+}
+
+static void add_step(Knob *knob, double value, NumberKind kind) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(text, sizeof text, kind < TYPE_FLOAT ? "%.0f" : "%.12g", value);
+    // A macro's value is compiled as it reads, so a fraction must stay one.
+    const char *point = kind >= TYPE_FLOAT && knob->is_macro && !strpbrk(text, ".e") ? ".0" : "";
+    add_number(knob, (Number){g_ascii_strtod(text, NULL), kind},
+               g_strconcat(text, point, kind == TYPE_FLOAT && knob->is_macro ? "f" : "", NULL));
+}
+
+static bool add_range(Knob *knob, const MagicCall *call, const Continuation *rest, const Token *begin,
+                      const Token *end, GError **error) {
+    const Token *colon = token_find(begin, ":"), *second = MIN(token_find(colon + 1, ":"), end);
+    bool multiplies = second < end && token_is(second + 1, "*");
+    Number first = {0}, last = {0}, step = integer(1);
+    if (!read_bound(call, rest, begin, colon, &first, error) ||
+        !read_bound(call, rest, colon + 1, second, &last, error) ||
+        (second < end && !read_bound(call, rest, second + 1 + multiplies, end, &step, error)))
+        return false;
+    g_autofree char *text = tokens_text(begin, end);
+    double steps = multiplies ? log(last.value / first.value) / log(step.value)
+                              : (last.value - first.value) / step.value;
+    if (!isfinite(steps) || steps < 0)
+        return magic_misuse(call, error, "the range %s never reaches its end.", text);
+    if (steps + knob->texts->len >= MAX_RANGE_VALUES)
+        return fail(error, ERROR_USAGE, "%s has more than %d values.\nTake a larger step.", knob->name,
+                    MAX_RANGE_VALUES);
+    NumberKind kind = MAX(first.kind, MAX(last.kind, step.kind));
+    // The slack keeps the end of 0:0.3:0.1, which rounding puts a hair out of reach.
+    double slack = kind < TYPE_FLOAT && !multiplies ? 0 : 1e-12;
+    knob->is_range = !knob->texts->len && !multiplies;
+    for (int index = 0; index <= steps * (1 + slack); index++) {
+        double value = multiplies ? first.value * pow(step.value, index) : first.value + index * step.value;
+        add_step(knob, !multiplies && fabs(value) < fabs(step.value) * slack ? 0 : value, kind);
+    }
+    return true;
+}
+
+bool knob_add(Knob *knob, const MagicCall *call, const Continuation *rest, const Token *begin,
+              const Token *end, GError **error) {
+    if (begin == end)
+        return magic_misuse(call, error, "a value of %s is missing.", knob->name);
+    const Token *mark = token_find(begin, ": ?");
+    if (mark < end && token_is(mark, ":"))
+        return add_range(knob, call, rest, begin, end, error);
+    Number number = {0};
+    if (!read_literal(begin, end, &number))
+        g_clear_pointer(&knob->numbers, g_array_unref);
+    add_number(knob, number, tokens_text(begin, end));
+    knob->is_range = false;
+    return true;
+}

@@ -1,0 +1,106 @@
+#include "magics/repeat/relay.h"
+
+#include "display/page.h"
+
+enum { MAX_COLLECTED_BYTES = 64 << 10 };
+
+static Frontend *before_output(Frontend *self) {
+    Relay *relay = (Relay *)self;
+    if (relay->heading && !relay->has_shown_heading) {
+        relay->has_shown_heading = true;
+        Page page = page_begin();
+        page_heading(&page, "%s", relay->heading);
+        json_auto_t *bundle = page_finish(&page);
+        relay->behind->display(relay->behind, bundle, NULL);
+    }
+    return relay->behind;
+}
+
+static void flush_printed(Relay *relay) {
+    g_autofree char *text = g_utf8_make_valid(relay->printed->str, (gssize)relay->printed->len);
+    if (*text)
+        json_array_append_new(relay->outputs,
+                              json_pack("{s:s, s:s, s:s}", "output_type", "stream", "name",
+                                        relay->printed_to == STREAM_OUT ? "stdout" : "stderr", "text", text));
+    g_string_truncate(relay->printed, 0);
+}
+
+static void collect(Relay *relay, json_t *bundle) {
+    flush_printed(relay);
+    json_array_append_new(relay->outputs, json_pack("{s:s, s:O, s:{}}", "output_type", "display_data", "data",
+                                                    bundle, "metadata"));
+}
+
+static void stream(Frontend *self, StreamName name, const char *bytes, size_t length) {
+    Relay *relay = (Relay *)self;
+    if (!relay->outputs) {
+        before_output(self)->stream(relay->behind, name, bytes, length);
+        return;
+    }
+    if (name != relay->printed_to)
+        flush_printed(relay);
+    size_t room = MAX_COLLECTED_BYTES - MIN(relay->printed_bytes, MAX_COLLECTED_BYTES);
+    g_string_append_len(relay->printed, bytes, (gssize)MIN(length, room));
+    relay->printed_to = name;
+    relay->printed_bytes += length;
+}
+
+static void display(Frontend *self, json_t *bundle, const char *id) {
+    Relay *relay = (Relay *)self;
+    if (!relay->outputs)
+        (id ? relay->behind : before_output(self))->display(relay->behind, bundle, id);
+    else if (!id)
+        collect(relay, bundle);
+}
+
+static void update(Frontend *self, json_t *bundle, const char *id) {
+    Relay *relay = (Relay *)self;
+    if (!relay->outputs)
+        relay->behind->update(relay->behind, bundle, id);
+}
+
+// A cell has one result, so those of its repeats are displays.
+static void result(Frontend *self, json_t *bundle) {
+    Relay *relay = (Relay *)self;
+    if (relay->outputs || relay->heading)
+        display(self, bundle, NULL);
+    else
+        relay->behind->result(relay->behind, bundle);
+}
+
+static void clear(Frontend *self) {
+    Frontend *behind = ((Relay *)self)->behind;
+    behind->clear(behind);
+}
+
+static WaitResult wait(Frontend *self, struct pollfd *descriptors, size_t count, int timeout_ms) {
+    Frontend *behind = ((Relay *)self)->behind;
+    return behind->wait(behind, descriptors, count, timeout_ms);
+}
+
+static bool request_input(Frontend *self, const char *prompt) {
+    Relay *relay = (Relay *)self;
+    return !relay->outputs && relay->behind->request_input(relay->behind, prompt);
+}
+
+static char *take_input(Frontend *self) {
+    Frontend *behind = ((Relay *)self)->behind;
+    return behind->take_input(behind);
+}
+
+void relay_init(Relay *relay, Session *session) {
+    *relay = (Relay){.frontend = {stream, display, update, result, clear, wait, request_input, take_input},
+                     .behind = session->frontend,
+                     .session = session,
+                     .printed = g_string_new(NULL)};
+    session->frontend = &relay->frontend;
+}
+
+void relay_clear(Relay *relay) {
+    flush_printed(relay);
+    if (relay->printed_bytes > MAX_COLLECTED_BYTES)
+        session_note(relay->session, NOTE_WARNING, "Only the first %d KiB of what was printed are shown.",
+                     MAX_COLLECTED_BYTES >> 10);
+    g_string_free(relay->printed, TRUE);
+    relay->session->frontend = relay->behind;
+}

@@ -1,0 +1,137 @@
+#include "magics/repeat/repeater.h"
+
+#include "compiler/words.h"
+#include "magics/repeat/relay.h"
+
+enum { FIRST_PROGRESS_US = 1000 * 1000, NEXT_PROGRESS_US = 200 * 1000 };
+
+void repeater_init(Repeater *repeater, const Plan *plan, const Continuation *rest) {
+    *repeater = (Repeater){.plan = plan,
+                           .above = *rest,
+                           .rest = *rest,
+                           .parameters = g_array_new(FALSE, FALSE, sizeof(Parameter)),
+                           .defines = words_new(),
+                           .progress_due_us = g_get_monotonic_time() + FIRST_PROGRESS_US};
+    if (!rest->options.snapshot)
+        repeater->rest.options.snapshot = snapshot_new();
+}
+
+void repeater_clear(Repeater *repeater) {
+    Session *session = repeater->rest.session;
+    if (repeater->progress_id) {
+        json_auto_t *nothing = display_nothing();
+        session->frontend->update(session->frontend, nothing, repeater->progress_id);
+    }
+    if (!repeater->above.options.snapshot)
+        snapshot_free(session, repeater->rest.options.snapshot);
+    g_array_unref(repeater->parameters);
+    g_ptr_array_unref(repeater->defines);
+    g_free(repeater->label);
+    g_free(repeater->progress_id);
+}
+
+void repeater_choose(Repeater *repeater, const guint *combination) {
+    const RunOptions *above = &repeater->above.options;
+    g_array_set_size(repeater->parameters, 0);
+    g_array_append_vals(repeater->parameters, above->parameters, (guint)above->parameter_count);
+    g_ptr_array_unref(repeater->defines);
+    repeater->defines = words_new();
+    words_extend(repeater->defines, above->defines);
+    for (guint index = 0; index < repeater->plan->knobs->len; index++) {
+        const Knob *knob = repeater->plan->knobs->pdata[index];
+        guint choice = combination[knob->group];
+        Parameter parameter = {knob->name, knob->type, knob->numbers ? NULL : words_of(knob->texts),
+                               knob->numbers ? g_array_index(knob->numbers, double, choice) : choice};
+        if (knob->is_macro)
+            words_printf(repeater->defines, "%s %s", knob->name, knob_text(knob, combination));
+        else
+            g_array_append_val(repeater->parameters, parameter);
+    }
+    RunOptions *options = &repeater->rest.options;
+    options->parameters = (const Parameter *)(void *)repeater->parameters->data;
+    options->parameter_count = repeater->parameters->len;
+    options->defines = words_of(repeater->defines);
+    g_free(repeater->label);
+    repeater->label = plan_label(repeater->plan, combination);
+}
+
+static bool run_once(Continuation once, RunReport *report, GError **error) {
+    static guint repeats;
+    once.options.repeat = ++repeats;
+    once.report = report;
+    return continuation_run(&once, error);
+}
+
+bool repeater_run(Repeater *repeater, RunReport *report, GError **error) {
+    return run_once(repeater->rest, report, error);
+}
+
+bool repeater_run_under_heading(Repeater *repeater, RunReport *report, GError **error) {
+    g_auto(Relay) relay;
+    relay_init(&relay, repeater->rest.session);
+    relay.heading = *repeater->label ? repeater->label : NULL;
+    return repeater_run(repeater, report, error);
+}
+
+bool repeater_rehearse(Repeater *repeater, RunReport *report, GError **error) {
+    Continuation quiet = repeater->rest;
+    quiet.options.is_quiet = true;
+    quiet.options.profiles = quiet.options.checks_all = quiet.options.traces = false;
+    return run_once(quiet, report, error);
+}
+
+bool repeater_leave_result(Repeater *repeater, const guint *combination, GError **error) {
+    if (combination)
+        repeater_choose(repeater, combination);
+    return !combination || repeater_rehearse(repeater, NULL, error);
+}
+
+// The length of the "line 3: " that a message starts with, or 0.
+static int place_length(const char *message) {
+    return g_regex_match_simple("^[^:\\n]*line \\d+: ", message, G_REGEX_RAW, 0)
+               ? (int)strcspn(message, ":") + 2
+               : 0;
+}
+
+char *repeater_take_refusal(const Repeater *repeater, GError **error) {
+    g_autofree char *message = g_strdup((*error)->message);
+    int place = place_length(message);
+    ErrorKind kind = error_kind(*error);
+    if (kind == ERROR_LAUNCH) {
+        g_clear_error(error);
+        return g_strndup(message + place, strcspn(message + place, "\n"));
+    }
+    if (*repeater->label && kind != ERROR_USAGE && kind != ERROR_NOT_ATTEMPTED) {
+        g_clear_error(error);
+        fail(error, kind, "%.*swith %s: %s", place, message, repeater->label, message + place);
+    }
+    return NULL;
+}
+
+void repeater_show_progress(Repeater *repeater, guint done, guint count) {
+    Frontend *frontend = repeater->rest.session->frontend;
+    if (repeater->above.options.is_quiet || count < 2 || g_get_monotonic_time() < repeater->progress_due_us)
+        return;
+    g_autofree char *label = g_strdup_printf("%s (%u of %u)", repeater->label, done + 1, count);
+    json_auto_t *bundle = display_progress(label, (double)done / count);
+    bool is_shown = repeater->progress_id != NULL;
+    repeater->progress_id = is_shown ? repeater->progress_id : g_uuid_string_random();
+    (is_shown ? frontend->update : frontend->display)(frontend, bundle, repeater->progress_id);
+    repeater->progress_due_us = g_get_monotonic_time() + NEXT_PROGRESS_US;
+}
+
+Table *plan_table(const Plan *plan, const char *const *headings) {
+    g_autoptr(GPtrArray) all = words_new();
+    for (guint index = 0; index < plan->knobs->len; index++) {
+        const Knob *knob = plan->knobs->pdata[index];
+        words_printf(all, "%s%s", knob->numbers ? ">" : "`", knob->name);
+    }
+    words_extend(all, (char **)headings);
+    return table_new(NULL, (const char *const *)words_of(all));
+}
+
+void plan_begin_row(const Plan *plan, Table *table, const guint *combination) {
+    table_begin_row(table);
+    for (guint index = 0; index < plan->knobs->len; index++)
+        table_add_cell(table, "%s", knob_text(plan->knobs->pdata[index], combination));
+}

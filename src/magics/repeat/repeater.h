@@ -1,0 +1,45 @@
+// Runs the rest of a cell again and again, with the values of one combination, from the same buffers.
+#pragma once
+
+#include "display/table.h"
+#include "magics/repeat/plan.h"
+
+typedef struct {
+    const Plan *plan;
+    Continuation above; // as the magic was given it
+    Continuation rest;  // with the chosen values
+    char *label;        // of those; empty if the plan has no parameters
+
+    GArray *parameters;
+    GPtrArray *defines;
+    char *progress_id;
+    gint64 progress_due_us;
+} Repeater;
+
+void repeater_init(Repeater *repeater, const Plan *plan, const Continuation *rest);
+void repeater_clear(Repeater *repeater);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Repeater, repeater_clear)
+
+void repeater_choose(Repeater *repeater, const guint *combination);
+
+// Restores the buffers, and runs the cell once. `report` may be NULL.
+bool repeater_run(Repeater *repeater, RunReport *report, GError **error);
+// The same, and the chosen values stand as a heading over its output, if it has any.
+bool repeater_run_under_heading(Repeater *repeater, RunReport *report, GError **error);
+// The same, and nothing is shown or checked.
+bool repeater_rehearse(Repeater *repeater, RunReport *report, GError **error);
+
+// After a last combination that was refused, runs an earlier one again, so that the buffers hold a result.
+// `combination` may be NULL.
+bool repeater_leave_result(Repeater *repeater, const guint *combination, GError **error);
+
+// If the failure is a refused launch, clears it and returns its reason. Else names the combination in it,
+// and returns NULL.
+char *repeater_take_refusal(const Repeater *repeater, GError **error);
+
+// Shows a bar once the work has taken a while. repeater_clear removes it.
+void repeater_show_progress(Repeater *repeater, guint done, guint count);
+
+// A table with a column for each parameter, and then `headings`.
+Table *plan_table(const Plan *plan, const char *const *headings);
+void plan_begin_row(const Plan *plan, Table *table, const guint *combination);

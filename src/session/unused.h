@@ -1,0 +1,7 @@
+// A parameter or a --define that the cell never uses would change nothing, and is a UsageError.
+#pragma once
+
+#include "session/run.h"
+
+// `used` holds all that the statements lead to.
+bool refuse_unused_parameters(const Run *run, const Closure *used, GError **error);
