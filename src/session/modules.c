@@ -95,6 +95,12 @@ Module *modules_start(Session *session, Wanted *wanted, char **flags, bool is_pr
     g_auto(Needs) needs;
     writer_init(&writer);
     needs_init(&needs);
+    for (char **expression = words_of(wanted->expressions); *expression; expression++) {
+        g_autoptr(Tokens) tokens = lex_text(*expression, NULL);
+        for (Token *token = tokens_begin(tokens); token->kind; token++)
+            token->is_free = token_is_identifier(token);
+        needs_scan(&needs, wanted->closure->scope, tokens);
+    }
     write_device_unit(&writer, &needs, wanted->closure, is_program);
     Module *module = g_rc_box_new0(Module);
     *module = (Module){.items = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)item_unref, NULL),

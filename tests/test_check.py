@@ -1,0 +1,110 @@
+"""%check, TODO() and %%expect."""
+
+import pytest
+from harness import Kernel
+
+SETUP = """
+%buffer x float[100] = i
+%buffer y float[100] = 2 * i
+%buffer n int[2][3] = i
+%buffer odd float[3] = i == 0 ? INFINITY : i == 1 ? NAN : 1
+%buffer h half[4] = i + 1
+%buffer big long long[1] = (1LL << 60) + 1
+%buffer p float2[2] = make_float2(i, 1)
+std::vector<float> v(100); std::iota(v.begin(), v.end(), 0);
+int count = 3; double tolerance = 0.5;
+"""
+
+
+@pytest.fixture(scope="module")
+def data(simulated, tmp_path_factory):
+    kernel = Kernel(tmp_path_factory.mktemp("check"))
+    kernel.ok(SETUP)
+    yield kernel
+    kernel.close()
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "y == x + x",
+        "x == v",
+        "v == y / 2",
+        "x[10:20] == i",
+        "x[0:50] == y[0:50] / 2",
+        "x >= 0",
+        "x < 100 + (i >> 1)",
+        "n == row * 3 + col",
+        "n != i + 0.5",
+        "x == i + 4e-4f",
+        "x == i + 0.3f within 0.5 abs",
+        "x == i + 0.3f within tolerance abs",
+        "odd[0:1] == INFINITY",
+        "h == (i + 1) * 1.001f",
+        "p == make_float2(i, 1)",
+        'count == 3 "a hint"',
+        "x[3] + n[5] == 8",
+        "std::max<int>(count, 1) > 2",
+        "0.1 + 0.2 == 0.3",
+    ],
+)
+def test_passes(data, check):
+    result = data.ok(f"%check {check}")
+    assert "passed" in result.text
+    assert len(result.text.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("check", "words"),
+    [
+        ('y == x "Did you double it?"', ["99 of 100", "y[1] is 2, but should be 1", "Did you double it?"]),
+        ("x == i + 6e-4f", ["x[0] is 0"]),
+        ("x[10:20] == i + (i == 12)", ["1 of 10", "x[12] is 12"]),
+        ("n == (i == 4 ? 0 : i)", ["n[1][1] is 4"]),
+        ("odd == odd", ["1 of 3", "odd[1]"]),
+        ("odd[1:2] != 0", ["1 of 1"]),
+        ("big == 1LL << 60", ["1152921504606846977"]),
+        ("p == make_float2(i, 2)", ["(0, 1)"]),
+        ("x == i + 0.6f within 0.5 abs", ["100 of 100"]),
+        ("count < 3", ["count is 3, but should be < 3"]),
+    ],
+)
+def test_fails(data, check, words):
+    error = data.fails(f'puts("before");\n%check {check}\nputs("after");', "CheckFailed")
+    assert error.stdout == "before\n"
+    assert error.error.evalue.startswith("line 2")
+    assert all(word in error.error.text for word in words), error
+
+
+@pytest.mark.parametrize("check", ["x", "x = 1", "== 1", "x == i within", "count == x", "x == n + 1", "x[1000] == 0"])
+def test_misuse(data, check):
+    data.fails(f"%check {check}", "UsageError")
+
+
+def test_stale_code_is_never_graded(kernel):
+    kernel.ok("__global__ void one(int *x) { *x = 1; }\n%buffer x int[1]")
+    kernel.fails("__global__ void one(int *x) { *x = oops; }", "CompileError")
+    assert "old" in kernel.ok("one<<<1, 1>>>(x);").text
+    kernel.fails("%check x == 1", "CheckFailed")
+    kernel.fails("one<<<1, 1>>>(x);\n%check x == 1", "CheckFailed")
+    kernel.ok("__global__ void one(int *x) { *x = 1; }")
+    kernel.ok("one<<<1, 1>>>(x);\n%check x == 1")
+    kernel.fails("__global__ void one(int *x) { *x = 1;", "CompileError")
+    kernel.fails("one<<<1, 1>>>(x);\n%check x == 1", "CheckFailed")
+
+
+def test_a_todo_stops_only_the_cells_that_use_it(kernel):
+    kernel.ok("__device__ float f(float x) { TODO(); }\n__global__ void k() { f(1); }\nint g() { TODO(); }")
+    result = kernel.fails('puts("ran"); k<<<1, 1>>>();', "NotAttempted")
+    assert (result.stdout, "f still has a TODO" in result.error.evalue) == ("", True)
+    kernel.fails("g();", "NotAttempted")
+    kernel.fails("%buffer x float[2] = f(i)", "NotAttempted")
+    kernel.ok("__global__ void other() { int g = 0, k = g; (void)k; }\nother<<<1, 1>>>();")
+    kernel.ok("__device__ float f(float x) { return x; }\nk<<<1, 1>>>();")
+
+
+def test_expect(kernel):
+    assert "as expected" in kernel.ok("// why\n%%expect NotAttempted CompileError\nint x = ;").text
+    kernel.ok("%%expect NotAttempted\n1 + 1")
+    assert "line 2" in kernel.fails("%%expect NotAttempted\nint x = ;", "CompileError").error.evalue
+    assert "CompileError" in kernel.fails("%%expect CompilerError\n1", "UsageError").error.evalue
