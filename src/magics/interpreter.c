@@ -109,8 +109,8 @@ static json_t *describe_name(const Session *session, const char *word) {
 static json_t *describe_at(const Session *session, const char *code, size_t end) {
     size_t start = name_start(code, end);
     g_autofree char *word = g_strndup(code + start, end - start);
-    json_t *bundle = describe_name(session, word);
-    return !bundle && start > 0 && code[start - 1] == '.' ? describe_at(session, code, start - 1) : bundle;
+    return start > 0 && code[start - 1] == '.' ? describe_at(session, code, start - 1)
+                                               : describe_name(session, word);
 }
 
 static json_t *inspect(Interpreter *self, const char *code, size_t cursor) {

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SLACK_PATTERN = 0xA5, NEARBY_BYTES = 128 };
+enum { SLACK_PATTERN = 0xA5 };
 
 typedef struct {
     Mapping mapping;
@@ -126,19 +126,18 @@ void *warpbook_buffer(const char *name) {
     return address;
 }
 
-static const Buffer *buffer_near(const char *address, size_t margin, const char **name) {
+static const Buffer *buffer_holding(const char *address, const char **name) {
     GHashTableIter each;
     Buffer *buffer;
     for (g_hash_table_iter_init(&each, buffers);
          g_hash_table_iter_next(&each, (gpointer *)name, (gpointer *)&buffer);)
-        if ((uintptr_t)address - (uintptr_t)buffer->mapping.address + margin <
-            MAX(buffer->mapping.bytes, 1) + 2 * margin)
+        if ((uintptr_t)address - (uintptr_t)buffer->mapping.address < MAX(buffer->mapping.bytes, 1))
             return buffer;
     return NULL;
 }
 
 void warpbook_resolve(WbValue *value) {
-    const Buffer *buffer = buffer_near(value->data, 0, NULL);
+    const Buffer *buffer = buffer_holding(value->data, NULL);
     if (!buffer)
         return;
     size_t offset = (size_t)((const char *)value->data - buffer->mapping.address);
@@ -147,12 +146,6 @@ void warpbook_resolve(WbValue *value) {
     memcpy(value->shape, buffer->shape, sizeof value->shape);
     if (!is_whole)
         value->shape[0] = (buffer->mapping.bytes - offset) / value->element_bytes;
-}
-
-bool buffers_overruns(const void *address, size_t bytes) {
-    const Buffer *buffer = buffer_near(address, NEARBY_BYTES, NULL);
-    return buffer && ((const char *)address < buffer->mapping.address ||
-                      (const char *)address + bytes > buffer->mapping.address + buffer->mapping.bytes);
 }
 
 // The offset from the buffer's start of the first byte that was changed, if there is one.
@@ -199,7 +192,7 @@ void buffers_after_reset(void) {
 
 EXPORTED cudaError_t cudaFree(void *address) {
     static const char *name; // not on the stack, so that the call below is a tail call: see RECORD_COPY
-    if (address && buffer_near(address, 0, &name))
+    if (address && buffer_holding(address, &name))
         warpbook_refuse("%s is a buffer, which Warpbook manages, so cudaFree can't free it.\nUse %%free %s.",
                         name, name);
     return REAL(cudaFree)(address);

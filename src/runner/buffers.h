@@ -16,9 +16,6 @@ Handler buffers_fill;
 void *buffers_address(const char *name);
 size_t buffers_bytes(const char *name);
 
-// Whether these bytes start in or just around a buffer, and don't lie wholly inside it.
-bool buffers_overruns(const void *address, size_t bytes);
-
 // Looks for stray writes around the named buffers, and repairs them: {name, index} or NULL.
 json_t *buffers_check_slack(json_t *names);
 

@@ -108,12 +108,11 @@ void warpbook_narrow(WbValue *value, const char *name, long long from, long long
     value->first_index = (size_t)from;
 }
 
-void warpbook_read(void *to, const void *from, size_t bytes) {
+void warpbook_read(void *to, const void *array, long long offset, size_t bytes) {
     warpbook_pause();
+    const char *from = (const char *)array + offset;
     cudaError_t error = cudaSuccess;
-    if (buffers_overruns(from, bytes)) {
-        error = cudaErrorInvalidValue;
-    } else if (memory_type(from) == cudaMemoryTypeDevice) {
+    if (memory_type(array) == cudaMemoryTypeDevice) {
         own_calls_begin();
         error = REAL(cudaMemcpy)(to, from, bytes, cudaMemcpyDeviceToHost);
         own_calls_end();

@@ -86,5 +86,9 @@ bool session_execute(Session *session, Frontend *frontend, const char *code, siz
     session->cell = cell;
     bool has_succeeded = cell && continuation_run(&(Continuation){.session = session, .cell = cell}, error);
     session->cell = NULL;
+    if (has_succeeded && session->device_note) { // a failure is better told alone
+        session_note(session, NOTE_INFO, "%s", session->device_note);
+        g_clear_pointer(&session->device_note, g_free);
+    }
     return has_succeeded;
 }

@@ -1,12 +1,31 @@
 #include "session/complaints.h"
 
+#include "cell/lexer.h"
 #include "cell/writer.h"
 #include "compiler/diagnostics.h"
 
 enum { MAX_ERRORS = 4, MAX_WARNINGS = 6, MAX_LOG_BYTES = 2000 };
 
+// Compilers notice a missing `;` only on the next line.
+static int line_that_lacks_semicolon(Position position) {
+    g_autoptr(Tokens) tokens = lex_source(position.source, 0, true);
+    const Token *first = tokens_begin(tokens), *last = first, *line_start = first;
+    for (; first->kind && first->position.line < position.line; first++)
+        line_start = first->starts_line ? first : line_start;
+    for (last = first; last->kind && last[1].position.line == position.line;)
+        last++;
+    bool ends_in_value = first > line_start && !token_is(line_start, "#") && first[-1].kind != TOKEN_MAGIC &&
+                         (first[-1].kind != TOKEN_PUNCT || token_in(first - 1, ") ] ++ --"));
+    bool is_heading = token_in(line_start, "if for while else do template");
+    return ends_in_value && !is_heading && token_in(last, "; { }") ? first[-1].position.line : position.line;
+}
+
 static Position position_of(const Complaint *complaint, const Diagnostic *diagnostic) {
-    return sources_position(complaint->sources, diagnostic->file, diagnostic->line);
+    Position position = sources_position(complaint->sources, diagnostic->file, diagnostic->line);
+    if (position.source && g_str_has_prefix(diagnostic->message, "expected") &&
+        strchr(diagnostic->message, ';'))
+        position.line = line_that_lacks_semicolon(position);
+    return position;
 }
 
 // A unit leaves out what its compiler must not see, so the compiler can only say that the name is unknown.

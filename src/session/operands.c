@@ -49,7 +49,7 @@ char *host_expression(const MagicCall *call, const Token *begin, const Token *en
         }
         const Token *closing = MIN(token_skip(token + 1), end) - 1;
         g_autofree char *index = host_expression(call, token + 2, closing);
-        g_string_append_printf(code, "wb::fetch(%s + (%s))", token->text, index);
+        g_string_append_printf(code, "wb::fetch(%s, \"%s\", %s)", token->text, token->text, index);
         token = closing;
     }
     return g_string_free(code, FALSE);

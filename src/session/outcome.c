@@ -87,7 +87,7 @@ static bool simulated_failure(const Run *run, ErrorKind kind, const json_t *repo
     }
     launched = launched.source ? launched : run_statement_position(run);
     fail_at(error, kind, position.source ? position : launched, run->reading.cell, "%s%s%s%s",
-            is_named ? "in " : "", is_named ? name : "", is_named ? ", " : "",
+            is_named ? "in " : "", is_named ? name : "", is_named ? ": " : "",
             json_get_text(report, "message"));
     if (position.source && position.source != run->reading.cell && launched.source)
         error_append(error, position_message(launched, run->reading.cell, "it was launched here."));

@@ -271,18 +271,10 @@ static bool run_as_cell(Run *run, GError **error) {
 }
 
 // A runner that died while idle must be found out now: that changes what the cell can use.
-static bool prepare_device(Session *session, const Tokens *input, GError **error) {
+static bool prepare_device(Session *session, GError **error) {
     g_autoptr(GError) refusal = NULL;
     bool is_ready = devices_choose(session, &refusal) &&
                     (!session->runner || !session->runner->is_used || session_runner(session, &refusal));
-    const Token *token = tokens_begin(input);
-    while (token->kind == TOKEN_MAGIC && (token->text[0] == '!' || g_str_has_prefix(token->text, "%help") ||
-                                          g_str_has_prefix(token->text, "%device")))
-        token++;
-    if (is_ready && token->kind && session->device_note) {
-        session_note(session, NOTE_INFO, "%s", session->device_note);
-        g_clear_pointer(&session->device_note, g_free);
-    }
     if (is_ready || error_kind(refusal) != ERROR_INTERRUPT)
         return true; // what needs the device will ask again
     g_propagate_error(error, g_steal_pointer(&refusal));
@@ -305,7 +297,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
 bool run_code(const Continuation *rest, Tokens *input, bool is_program, GError **error) {
     Session *session = rest->session;
-    if (!prepare_device(session, input, error))
+    if (!prepare_device(session, error))
         return false;
     g_autoptr(Scope) empty = is_program ? scope_new() : NULL;
     if (empty)

@@ -51,7 +51,7 @@ void warpbook_magic(int index, const WbValue *values, int count);
 // Gives a pointer to a buffer's start the buffer's shape.
 void warpbook_resolve(WbValue *value);
 void warpbook_narrow(WbValue *value, const char *name, long long from, long long to, int has_end);
-void warpbook_read(void *to, const void *from, size_t bytes);
+void warpbook_read(void *to, const void *array, long long offset, size_t bytes);
 // Device memory, and the value's bytes where a kernel can read them. Both last until warpbook_resume.
 void *warpbook_scratch(size_t bytes);
 const void *warpbook_on_device(const WbValue *value, const char *name, size_t least_length);

@@ -147,13 +147,6 @@ template <class... T> void magic(int index, const T &...values) {
     warpbook_magic(index, all, sizeof...(values));
 }
 
-// Host expressions in magics may index a buffer.
-template <class T> std::remove_cv_t<T> fetch(T *element) {
-    alignas(T) char bytes[sizeof(T)];
-    warpbook_read(bytes, (const void *)element, sizeof(T));
-    return *reinterpret_cast<T *>(bytes);
-}
-
 struct Paused {
     Paused() {
         warpbook_pause();
@@ -168,6 +161,16 @@ inline size_t length_of(const WbValue &array) {
     for (int index = 0; index < array.rank; index++)
         length *= array.shape[index];
     return length;
+}
+
+// Host expressions in magics may index a buffer.
+template <class T> std::remove_cv_t<T> fetch(T *array, const char *name, long long index) {
+    WbValue whole = value(array);
+    if (whole.rank > 0 && (size_t)index >= length_of(whole))
+        warpbook_refuse("there is no %s[%lld]: %s has %zu elements.", name, index, name, length_of(whole));
+    alignas(T) char bytes[sizeof(T)];
+    warpbook_read(bytes, (const void *)array, index * (long long)sizeof(T), sizeof(T));
+    return *reinterpret_cast<T *>(bytes);
 }
 
 // A name in an EXPR, as a kernel's argument. A bare array must be at least as long as the result.
@@ -264,6 +267,6 @@ std::vector<std::conditional_t<std::is_same<T, bool>::value, char, std::remove_c
     if (found.rank <= 0)
         warpbook_refuse("host() needs a buffer, and was given another pointer.\nUse cudaMemcpy for that.");
     decltype(host(buffer)) copy(wb::length_of(found));
-    warpbook_read(copy.data(), buffer, copy.size() * sizeof(T));
+    warpbook_read(copy.data(), buffer, 0, copy.size() * sizeof(T));
     return copy;
 }
