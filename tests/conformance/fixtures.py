@@ -1,5 +1,6 @@
 """The runtime under test, in a process of its own, since the simulator chooses its build once."""
 
+import faulthandler
 import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor
@@ -10,9 +11,16 @@ from harness import installed_prefix
 
 from .device import RUNTIME, Device
 
+DEADLINE_S = 600
+
 
 def with_device(library, function, arguments):
-    return function(Device(library), *arguments)
+    """A kernel that never ends can't be interrupted from Python, so a deadline ends the process."""
+    faulthandler.dump_traceback_later(DEADLINE_S, exit=True)
+    try:
+        return function(Device(library), *arguments)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
 
 
 @pytest.fixture(scope="module", params=["native", "portable"])
