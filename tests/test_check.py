@@ -51,7 +51,7 @@ def data(simulated, tmp_path_factory):
 def test_passes(data, check):
     result = data.ok(f"%check {check}")
     assert "passed" in result.text
-    assert len(result.text.splitlines()) == 1
+    assert "\n" not in result.displays[0]["text/plain"]
 
 
 @pytest.mark.parametrize(

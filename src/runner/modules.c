@@ -132,7 +132,7 @@ bool modules_use(json_t *description) {
     json_array_foreach(json_object_get(description, "variables"), index, each) {
         if (json_get_text(each, "identity"))
             modules_move_variable(json_get_text(each, "name"), json_get_text(each, "identity"),
-                                  g_hash_table_lookup(module->handles, json_get_text(each, "symbol")), !link);
+                                  g_hash_table_lookup(module->handles, json_get_text(each, "symbol")));
     }
     return true;
 }
@@ -140,8 +140,9 @@ bool modules_use(json_t *description) {
 static void remember_initial_value(const void *handle, const void *address, size_t bytes) {
     g_autofree char *copy = g_malloc(bytes);
     REAL(cudaMemcpy)(copy, address, bytes, cudaMemcpyDeviceToHost);
-    if (copy[0] || memcmp(copy, copy + 1, bytes - 1) != 0)
-        g_hash_table_insert(initially, (gpointer)handle, g_bytes_new_take(g_steal_pointer(&copy), bytes));
+    bool is_zeros = !copy[0] && !memcmp(copy, copy + 1, bytes - 1);
+    g_hash_table_insert(initially, (gpointer)handle,
+                        is_zeros ? NULL : g_bytes_new_take(g_steal_pointer(&copy), bytes));
 }
 
 static void restore_initial_value(const void *handle, void *address, size_t bytes) {
@@ -152,8 +153,7 @@ static void restore_initial_value(const void *handle, void *address, size_t byte
         cudaMemset(address, 0, bytes);
 }
 
-void modules_move_variable(const char *name, const char *identity, const void *handle,
-                           bool is_registered_afresh) {
+void modules_move_variable(const char *name, const char *identity, const void *handle) {
     const Home *home = g_hash_table_lookup(homes, name);
     bool is_unchanged = home && !strcmp(home->identity, identity);
     void *address, *earlier;
@@ -161,11 +161,12 @@ void modules_move_variable(const char *name, const char *identity, const void *h
     if ((is_unchanged && home->handle == handle) || REAL(cudaGetSymbolAddress)(&address, handle) ||
         REAL(cudaGetSymbolSize)(&bytes, handle) || !bytes)
         return;
-    if (is_registered_afresh)
+    bool is_untouched = !g_hash_table_contains(initially, handle);
+    if (is_untouched)
         remember_initial_value(handle, address, bytes);
     if (is_unchanged && REAL(cudaGetSymbolAddress)(&earlier, home->handle) == cudaSuccess)
         REAL(cudaMemcpy)(address, earlier, bytes, cudaMemcpyDeviceToDevice);
-    else if (!is_registered_afresh)
+    else if (!is_untouched)
         restore_initial_value(handle, address, bytes);
     cudaDeviceSynchronize();
     g_hash_table_insert(homes, g_strdup(name), g_memdup2(&(Home){g_strdup(identity), handle}, sizeof(Home)));
@@ -173,6 +174,7 @@ void modules_move_variable(const char *name, const char *identity, const void *h
 
 void modules_after_reset(void) {
     g_hash_table_remove_all(homes);
+    g_hash_table_remove_all(initially);
 }
 
 json_t *modules_attributes(const void *handle) {

@@ -12,8 +12,7 @@ const void *modules_handle(const char *path, const char *symbol);
 
 // Makes `handle` the home of a device variable. With an unchanged identity it keeps its value, wherever that
 // was; with a new one it has its initial value.
-void modules_move_variable(const char *name, const char *identity, const void *handle,
-                           bool is_registered_afresh);
+void modules_move_variable(const char *name, const char *identity, const void *handle);
 
 // The mangled name of a registered kernel, or NULL.
 const char *modules_symbol(const void *handle);

@@ -78,7 +78,7 @@ static void move_own_variables(void) {
     json_array_foreach(json_object_get(current->description, "symbols"), index, each) {
         const void *shadow = (const void *)current->announced->symbols[index];
         if (shadow && !json_get_text(each, "module"))
-            modules_move_variable(json_get_text(each, "name"), json_get_text(each, "identity"), shadow, true);
+            modules_move_variable(json_get_text(each, "name"), json_get_text(each, "identity"), shadow);
     }
     own_calls_end();
 }
