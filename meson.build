@@ -4,8 +4,14 @@ project('warpbook', 'c', version: '0.1.0', license: 'MIT', meson_version: '>=0.6
 cc = meson.get_compiler('c')
 fs = import('fs')
 
+# A wheel keeps the whole installation inside its Python package, and is built against NVIDIA's wheels.
+python = get_option('wheel') ? import('python').find_installation(pure: false) : disabler()
+root_dir = get_option('wheel') ? python.get_install_dir() / 'warpbook' : ''
+
 cuda_home = get_option('toolkit')
-if cuda_home == ''
+if cuda_home == '' and get_option('wheel')
+  cuda_home = run_command(python, '-c', 'import nvidia.cu13 as c; print(next(iter(c.__path__)))', check: true).stdout().strip()
+elif cuda_home == ''
   nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc')
   cuda_home = fs.parent(fs.parent(nvcc.full_path()))
 endif
@@ -23,9 +29,9 @@ libdl = cc.find_library('dl')
 src_include = include_directories('src')
 
 # The helper programs, the simulator and the preludes. bin/warpbook finds them relative to itself.
-private_dir = 'lib' / 'warpbook'
+private_dir = root_dir / 'lib' / 'warpbook'
 
 subdir('src')
 subdir('kernelspec')
 subdir('notebooks')
-subdir('tests/unit')
+subdir(get_option('wheel') ? 'python' : 'tests/unit')
