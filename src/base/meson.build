@@ -1,4 +1,5 @@
-base_lib = static_library('base', files('channel.c', 'error.c', 'number.c', 'paths.c', 'signals.c', 'text.c'),
+base_lib = static_library('base', files('allowance.c', 'channel.c', 'error.c', 'number.c', 'paths.c',
+                                        'setting.c', 'signals.c', 'text.c'),
                           include_directories: src_include, dependencies: [glib, jansson, libm], pic: true)
 base = declare_dependency(link_with: base_lib, include_directories: src_include,
                           dependencies: [glib, jansson, libm])

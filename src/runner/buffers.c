@@ -1,5 +1,6 @@
 #include "runner/buffers.h"
 
+#include "runner/allocations.h"
 #include "runner/device.h"
 #include "runner/sharing.h"
 
@@ -195,5 +196,6 @@ EXPORTED cudaError_t cudaFree(void *address) {
     if (address && buffer_holding(address, &name))
         warpbook_refuse("%s is a buffer, which Warpbook manages, so cudaFree can't free it.\nUse %%free %s.",
                         name, name);
+    allocations_forget(address);
     return REAL(cudaFree)(address);
 }

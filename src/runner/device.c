@@ -1,5 +1,6 @@
 #include "runner/device.h"
 
+#include "runner/allocations.h"
 #include "runner/buffers.h"
 #include "runner/execution.h"
 #include "runner/launches.h"
@@ -60,6 +61,7 @@ json_t *device_describe(json_t *request, int *descriptor) {
     json_t *reply = error ? cuda_problem(error) : json_object(), *devices = json_array();
     for (int device = 0; !error && device < count; device++)
         json_array_append_new(devices, describe_one(device));
+    json_object_set_new(reply, "visible_devices", json_text(g_getenv("CUDA_VISIBLE_DEVICES")));
     json_object_update_new(reply, json_pack("{s:o, s:i, s:i}", "devices", devices, "driver_version", driver,
                                             "runtime_version", runtime));
     return reply;
@@ -140,6 +142,7 @@ EXPORTED cudaError_t cudaDeviceReset(void) {
     cudaError_t error = REAL(cudaDeviceReset)();
     modules_after_reset();
     buffers_after_reset();
+    allocations_after_reset();
     if (!execution_is_program()) // a program that resets is about to end, and a new context takes long
         prepare_context();
     return error;

@@ -14,6 +14,10 @@ void own_calls_end(void) {
         REAL(cudaGetLastError)();
 }
 
+bool own_calls_are_open(void) {
+    return own_depth > 0;
+}
+
 void forget_last_error(void) {
     REAL(cudaGetLastError)();
     held = cudaSuccess;

@@ -3,6 +3,7 @@
 #include "runner/crash.h"
 #include "runner/device.h"
 #include "runner/execution.h"
+#include "runner/freest.h"
 #include "runner/modules.h"
 #include "runner/objects.h"
 #include "runner/snapshots.h"
@@ -104,8 +105,10 @@ static void forward_report(const char *json) {
     send_message(report, -1);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (g_strcmp0(argv[1], RUNNER_CHOOSE_GPU) == 0)
+        freest_gpu_first(argv[0]);
     board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, RUNNER_BOARD, 0);
     if (board == MAP_FAILED) {
         fputs("warpbook-runner is started by warpbook.\n", stderr);

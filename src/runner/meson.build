@@ -10,6 +10,7 @@ endforeach
 
 # Cells link only the C library, and find the rest here.
 executable('warpbook-runner', attributes,
+           files('allocations.c', 'freest.c'),
            files('buffers.c', 'crash.c', 'device.c', 'errors.c', 'execution.c', 'frames.c', 'interpose.c',
                  'launches.c', 'main.c', 'modules.c', 'objects.c', 'sharing_gpu.c', 'sharing_sim.c', 'snapshots.c',
                  'values.c'),

@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define RUNNER_CHOOSE_GPU "--choose-gpu" // an argument: see runner/freest.h
+
 enum { RUNNER_SOCKET = 3, RUNNER_BOARD = 4 };
 enum { BOARD_NUMBERS = 2048, BOARD_FRAMES = 16 };
 enum { PRINTF_BUFFER_MIB = 64 };

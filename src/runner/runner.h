@@ -43,4 +43,5 @@ json_t *serve(void);
 // Our own calls between these neither set nor clear the user's last error.
 void own_calls_begin(void);
 void own_calls_end(void);
+bool own_calls_are_open(void);
 void forget_last_error(void);

@@ -1,5 +1,6 @@
 #include "session/buffers.h"
 
+#include "base/allowance.h"
 #include "cell/closure.h"
 #include "display/array.h"
 #include "display/units.h"
@@ -46,15 +47,48 @@ static bool refuse_size(Session *session, Runner *runner, const Buffer *buffer, 
         bytes < 0x1p63 ? format_bytes((uint64_t)bytes) : g_strdup_printf("%.3g bytes", bytes);
     g_autofree char *available = format_bytes((uint64_t)json_get_integer(memory, "free"));
     g_autofree char *total = format_bytes((uint64_t)json_get_integer(memory, "total"));
-    return fail(error, ERROR_USAGE,
-                "%s needs %s, but the device has %s free, of %s.\nMake it smaller, or %%free another buffer.",
-                title, needed, available, total);
+    bool is_crowded =
+        !runner->is_simulated && simulator_is_installed() && bytes < json_get_number(memory, "total");
+    return fail(
+        error, ERROR_USAGE,
+        "%s needs %s, but the device has %s free, of %s.\nMake it smaller, or %%free another buffer.%s",
+        title, needed, available, total,
+        is_crowded ? " If others have filled the GPU, `%device use sim` runs cells on the simulator." : "");
 }
 
-static bool allocate(Session *session, Runner *runner, Buffer *buffer, GError **error) {
+static double wanted_bytes(const Buffer *buffer) {
     double bytes = (double)buffer->array.element_bytes;
     for (int index = 0; index < buffer->array.rank; index++)
         bytes *= (double)buffer->array.shape[index];
+    return bytes;
+}
+
+static guint64 total_bytes(const Session *session) {
+    guint64 total = 0;
+    g_autoptr(GList) buffers = g_hash_table_get_values(session->buffers);
+    for (GList *each = buffers; each; each = each->next)
+        total += buffer_bytes(each->data);
+    return total;
+}
+
+void buffers_count(const Session *session) {
+    if (allowance_bytes())
+        allowance_hold(total_bytes(session));
+}
+
+// `replaced` may be NULL.
+static bool fits_allowance(const Session *session, const Buffer *buffer, const Buffer *replaced,
+                           GError **error) {
+    guint64 bytes = (guint64)MIN(wanted_bytes(buffer), 0x1p62);
+    buffers_count(session);
+    if (allowance_hold(total_bytes(session) - (replaced ? buffer_bytes(replaced) : 0) + bytes))
+        return true;
+    g_autofree char *title = array_title(&buffer->array), *refusal = allowance_refusal(bytes);
+    return fail(error, ERROR_USAGE, "%s %s", title, refusal);
+}
+
+static bool allocate(Session *session, Runner *runner, Buffer *buffer, GError **error) {
+    double bytes = wanted_bytes(buffer);
     json_t *device = json_array_get(json_object_get(runner->description, "devices"),
                                     runner->is_simulated ? 0 : (size_t)session->device_index);
     if (bytes > (double)json_get_integer(device, "memory_bytes") * (buffer->is_unified ? 4 : 1))
@@ -117,7 +151,7 @@ bool buffers_make(Session *session, const Array *like, bool is_unified, bool wil
     Buffer *buffer = buffers_find(session, like->name);
     bool is_new = !has_same_memory(buffer, &wanted);
     if (is_new) {
-        if (!allocate(session, runner, &wanted, error))
+        if (!fits_allowance(session, &wanted, buffer, error) || !allocate(session, runner, &wanted, error))
             return false;
         buffer = g_memdup2(&wanted, sizeof wanted);
         g_hash_table_insert(session->buffers, (gpointer)buffer->array.name, buffer);
@@ -139,6 +173,7 @@ static gboolean free_if_replaced(gpointer name, gpointer buffer, gpointer data) 
 
 void buffers_sweep(Session *session) {
     g_hash_table_foreach_remove(session->buffers, free_if_replaced, session);
+    buffers_count(session);
 }
 
 bool buffers_map_all(Session *session, GError **error) {
@@ -167,8 +202,11 @@ static bool copy_one(Session *session, Runner *runner, Buffer *copy, GError **er
 
 static GHashTable *copy_all(Session *session, Runner *runner, GError **error) {
     g_autoptr(GHashTable) copies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)buffer_free);
-    if (g_hash_table_size(session->buffers) && !session_runner(session, error))
+    if (g_hash_table_size(session->buffers) && !session_runner(session, error)) {
+        error_append(
+            error, g_strdup("Your buffers can't be moved until then. To go on without them, %reset first."));
         return NULL;
+    }
     g_autoptr(GList) buffers = g_hash_table_get_values(session->buffers);
     for (GList *each = buffers; each; each = each->next) {
         Buffer *copy = g_memdup2(each->data, sizeof(Buffer));

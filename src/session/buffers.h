@@ -23,6 +23,9 @@ bool buffers_make(Session *session, const Array *like, bool is_unified, bool wil
 // Frees those whose names have come to mean something else.
 void buffers_sweep(Session *session);
 
+// Brings their share of the user's allowance up to date.
+void buffers_count(const Session *session);
+
 // Into the session's new runner.
 bool buffers_map_all(Session *session, GError **error);
 

@@ -2,6 +2,8 @@
 
 #include "cell/lexer.h"
 #include "cell/splitter.h"
+#include "session/policy.h"
+#include "session/release.h"
 #include "session/run.h"
 
 static bool run_range(const Continuation *rest, const Token *begin, const Token *end, GError **error) {
@@ -79,12 +81,22 @@ bool continuation_run(const Continuation *rest, GError **error) {
            (error && *error && error_kind(*error) == ERROR_USAGE && magic_place_error(call, error));
 }
 
+static bool run_cell(const Continuation *whole, GError **error) {
+    CellClock clock;
+    release_postpone(whole->session);
+    if (!cell_clock_start(&clock, error))
+        return false;
+    bool has_succeeded = continuation_run(whole, error);
+    cell_clock_stop(&clock, error);
+    return has_succeeded;
+}
+
 bool session_execute(Session *session, Frontend *frontend, const char *code, size_t length, int count,
                      GError **error) {
     g_autoptr(Source) cell = source_new(code, length, NULL, count, error);
     session->frontend = frontend;
     session->cell = cell;
-    bool has_succeeded = cell && continuation_run(&(Continuation){.session = session, .cell = cell}, error);
+    bool has_succeeded = cell && run_cell(&(Continuation){.session = session, .cell = cell}, error);
     session->cell = NULL;
     if (has_succeeded && session->device_note) { // a failure is better told alone
         session_note(session, NOTE_INFO, "%s", session->device_note);

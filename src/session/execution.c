@@ -5,6 +5,7 @@
 #include "session/findings.h"
 #include "session/launch_table.h"
 #include "session/outcome.h"
+#include "session/release.h"
 #include "sim/extension.h"
 
 #include <fcntl.h>
@@ -169,6 +170,7 @@ bool execution_load(Run *run, GError **error) {
     const RunOptions *options = run->options;
     if (!refuse_gpu_libraries(run, error) || !restore_buffers(run, error))
         return false;
+    run->runner->may_hold_state |= release_imports_leave_state(run->build.object->imports);
     json_t *request = build_describe(&run->build);
     json_object_set_new(request, "options",
                         json_pack("{s:b, s:b, s:b, s:i, s:b, s:b}", "is_program", run->reading.is_program,

@@ -12,6 +12,10 @@
 
 #define SIMULATOR_FOLDER "lib/warpbook/sim"
 
+// The first runner that opens a GPU settles the GPUs' order, for all later runners and commands.
+static bool has_chosen_gpu;
+static char *visible_devices;
+
 bool simulator_is_installed(void) {
     g_autofree char *folder = installed_path(SIMULATOR_FOLDER);
     return g_file_test(folder, G_FILE_TEST_IS_DIR);
@@ -26,7 +30,9 @@ char **device_environment(bool is_simulated, GError **error) {
     g_autofree char *path =
         g_strconcat(is_simulated ? simulator : "", is_simulated ? ":" : "", toolkit->library_dir,
                     inherited && *inherited ? ":" : NULL, inherited, NULL);
-    return g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", path, TRUE);
+    char **environment = g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", path, TRUE);
+    return visible_devices ? g_environ_setenv(environment, "CUDA_VISIBLE_DEVICES", visible_devices, TRUE)
+                           : environment;
 }
 
 Runner *runner_start(bool is_simulated, int device, char **launcher, GError **error) {
@@ -36,6 +42,8 @@ Runner *runner_start(bool is_simulated, int device, char **launcher, GError **er
     g_autoptr(GPtrArray) command = words_new();
     words_extend(command, launcher);
     words_take(command, installed_path("lib/warpbook/warpbook-runner"));
+    if (!is_simulated && !has_chosen_gpu)
+        words_add(command, RUNNER_CHOOSE_GPU);
     int ends[2] = {-1, -1}, board = memfd_create("board", MFD_CLOEXEC);
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
     g_autoptr(Runner) runner = g_new(Runner, 1);
@@ -63,6 +71,10 @@ bool runner_await_start(Runner *runner, Frontend *frontend, GError **error) {
         return false;
     json_object_update_missing(description, opened);
     runner->description = json_incref(description);
+    if (!runner->is_simulated && !has_chosen_gpu && !json_get_text(description, "problem")) {
+        has_chosen_gpu = true;
+        visible_devices = g_strdup(json_get_text(description, "visible_devices"));
+    }
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "session/buffers.h"
 #include "session/devices.h"
 #include "session/modules.h"
+#include "session/release.h"
 
 enum { REAP_INTERVAL_MS = 200, MAX_NAMED_LOSSES = 12 };
 
@@ -50,11 +51,12 @@ void session_free(Session *session) {
     json_decref(session->device);
     json_decref(session->devices);
     g_free(session->device_note);
+    g_free(session->release_note);
     g_free(session);
     processes_reap(true);
 }
 
-int session_idle(Session *session) {
+static void warm_up(Session *session) {
     if (!session->is_warm) {
         devices_start_runner(session);
         compiler_warm_up(session->compiler, devices_architecture(session));
@@ -63,7 +65,14 @@ int session_idle(Session *session) {
         session->spare = runner_start(session->is_simulated, session->device_index, NULL, NULL);
     session->is_warm = true;
     session->wants_spare = false;
-    return processes_reap(false) ? REAP_INTERVAL_MS : -1;
+}
+
+int session_idle(Session *session) {
+    if (!session->is_released)
+        warm_up(session);
+    int release_ms = release_when_idle(session);
+    buffers_count(session);
+    return processes_reap(false) ? REAP_INTERVAL_MS : release_ms;
 }
 
 // A runner can die while nothing waits on it: killed for memory, or by a thread that a cell left running.
@@ -79,6 +88,7 @@ static void put_to_use(Session *session, Runner *runner) {
 }
 
 Runner *session_runner(Session *session, GError **error) {
+    release_postpone(session);
     if (!devices_choose(session, error))
         return NULL;
     if (session->runner && (session->runner->is_lost || has_died(session->runner))) {
@@ -123,7 +133,12 @@ static char *list_names(GPtrArray *names) {
     return g_string_free(list, FALSE);
 }
 
-char *session_hand_over(Session *session, Runner *successor) {
+bool session_keeps_variable(const Session *session, const Variable *variable) {
+    const Buffer *buffer = variable->is_buffer ? buffers_find(session, variable->name) : NULL;
+    return variable->is_plain || (buffer && buffer->descriptor >= 0);
+}
+
+static char *replace_runner(Session *session, Runner *successor, const char *reason) {
     if (session->runner && session->runner->is_used) {
         g_free(session->saved_numbers);
         session->saved_numbers =
@@ -135,14 +150,11 @@ char *session_hand_over(Session *session, Runner *successor) {
     g_autoptr(GList) variables = g_hash_table_get_values(session->scope->variables);
     for (GList *each = variables; each; each = each->next) {
         const Variable *variable = each->data;
-        const Buffer *buffer = variable->is_buffer ? buffers_find(session, variable->name) : NULL;
-        if (variable->is_plain || (buffer && (successor || buffer->descriptor >= 0)))
+        if (session_keeps_variable(session, variable) || (successor && variable->is_buffer))
             continue;
         g_ptr_array_add(lost, (gpointer)variable->name);
         g_hash_table_remove(session->buffers, variable->name);
-        scope_drop_variable(session->scope, variable->name,
-                            successor ? "was lost in the change of device"
-                                      : "was lost when an earlier cell crashed or was stopped");
+        scope_drop_variable(session->scope, variable->name, reason);
     }
     if (successor)
         put_to_use(session, successor);
@@ -153,8 +165,16 @@ char *session_hand_over(Session *session, Runner *successor) {
         lost->len ? "other " : "", names, lost->len ? "; also " : "");
 }
 
+char *session_hand_over(Session *session, Runner *successor) {
+    return replace_runner(session, successor, "was lost in the change of device");
+}
+
+char *session_end_runner(Session *session, const char *reason) {
+    return replace_runner(session, NULL, reason);
+}
+
 char *session_lose_runner(Session *session) {
-    return session_hand_over(session, NULL);
+    return session_end_runner(session, "was lost when an earlier cell crashed or was stopped");
 }
 
 json_t *session_call(Session *session, json_t *request, int *descriptor, GError **error) {

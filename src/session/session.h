@@ -30,6 +30,9 @@ typedef struct {
     char *device_note; // why this is the simulator, until that has been said
     Runner *runner, *spare;
     bool wants_spare, is_warm;
+    bool is_released;           // for being idle: see release.h
+    gint64 idle_since;          // monotonic; 0 until the front end has said so
+    char *release_note;         // what that lost, until it has been said
     BoardNumber *saved_numbers; // from a lost runner's board
 
     GHashTable *buffers;       // interned name -> Buffer
@@ -54,7 +57,11 @@ Runner *session_fresh_runner(Session *session, GError **error);
 
 // Ends the runner. Returns a sentence or two on what was kept and what was lost.
 char *session_lose_runner(Session *session);
-// The same, for a successor that holds all the buffers already.
+// The same, with the words for a later use of a lost name.
+char *session_end_runner(Session *session, const char *reason);
+// Whether it would outlive the runner.
+bool session_keeps_variable(const Session *session, const Variable *variable);
+// session_lose_runner, for a successor that holds all the buffers already.
 char *session_hand_over(Session *session, Runner *successor);
 
 // runner_call on the runner for cells.

@@ -17,3 +17,6 @@ foreach name : ['compiler_units', 'compiler_diagnostics', 'compiler_faults']
   test(name, executable(name, name + '.c', link_with: compiler_fixture, dependencies: [compiler, libdl]),
        depends: nvrtc_server, timeout: 600)
 endforeach
+
+# tests/hosting/test_sharing.py preloads it.
+shared_library('nvidia-ml', 'fake_gpus.c', soversion: '1', dependencies: [base.partial_dependency(compile_args: true, includes: true), cuda_headers, libdl])
