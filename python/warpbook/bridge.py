@@ -103,7 +103,9 @@ class Bridge:
                 self.client.input(END_OF_INPUT)
         if not self.manager.is_alive():
             self.stop()
-            raise CudaError("The Warpbook kernel has died. The next %%cuda cell starts a new one, with nothing defined.")
+            raise CudaError(
+                "The Warpbook kernel has died. The next %%cuda cell starts a new one, with nothing defined."
+            )
         return False
 
     def show(self, kind: str, content: dict[str, Any]) -> None:

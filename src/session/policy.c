@@ -25,7 +25,7 @@ bool cell_clock_start(CellClock *clock, GError **error) {
     Policy policy;
     if (!policy_read(&policy, error))
         return false;
-    *clock = (CellClock){limits.cell_seconds, deadline_in((int)limits.cell_seconds * 1000)};
+    *clock = (CellClock){policy.cell_seconds, deadline_in((int)policy.cell_seconds * 1000)};
     if (!clock->seconds)
         return true;
     // It repeats, since a cell may expect an interrupt and go on.

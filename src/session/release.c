@@ -79,10 +79,10 @@ void release_postpone(Session *session) {
 int release_when_idle(Session *session) {
     Policy policy;
     policy_read(&policy, NULL);
-    if (session->is_released || !limits.idle_seconds)
+    if (session->is_released || !policy.idle_seconds)
         return -1;
     session->idle_since = session->idle_since ? session->idle_since : g_get_monotonic_time();
-    Deadline deadline = session->idle_since + (gint64)limits.idle_seconds * G_TIME_SPAN_SECOND;
+    Deadline deadline = session->idle_since + (gint64)policy.idle_seconds * G_TIME_SPAN_SECOND;
     if (!deadline_passed(deadline))
         return deadline_left_ms(deadline);
     release(session, &policy);

@@ -46,7 +46,10 @@ def test_a_runner_that_holds_something_is_kept(fresh_kernel):
     kernel = fresh_kernel(WARPBOOK_IDLE_SECONDS=1)
     for setting, reading in [
         ("std::vector<int> v{7};", "v[0]"),
-        ("__device__ int d;\n__global__ void k() { d = 7; }\nk<<<1, 1>>>();", "int h;\ncudaMemcpyFromSymbol(&h, d, 4);\nh"),
+        (
+            "__device__ int d;\n__global__ void k() { d = 7; }\nk<<<1, 1>>>();",
+            "int h;\ncudaMemcpyFromSymbol(&h, d, 4);\nh",
+        ),
         ("int next() { static int calls = 5; return ++calls; }\nnext();", "next()"),
         ('setenv("KEPT", "7", 1);', 'atoi(getenv("KEPT"))'),
     ]:
