@@ -14,6 +14,8 @@
     ROW(CHECK) \
     ROW(EXPECT) \
     ROW(EACH) \
+    ROW(TIME) \
+    ROW(SWEEP) \
     ROW(DEVICE) \
     ROW(GRID) \
     ROW(OCCUPANCY) \

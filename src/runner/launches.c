@@ -211,6 +211,15 @@ static json_t *describe_row(const Row *row) {
                      launch->site, "statement", row->statement, "count", (json_int_t)row->count);
 }
 
+static json_t *blocks_per_sm(const Launch *launch) {
+    int blocks = 0, threads = (int)(launch->block.x * launch->block.y * launch->block.z);
+    own_calls_begin();
+    cudaError_t error = REAL(cudaOccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, launch->kernel, threads,
+                                                                            launch->shared_bytes);
+    own_calls_end();
+    return json_integer(error ? 0 : blocks);
+}
+
 json_t *launches_rows(void) {
     json_t *rows = json_array();
     for (const Row *row = record.rows; row < record.rows + record.row_count; row++) {
@@ -221,6 +230,8 @@ json_t *launches_rows(void) {
         json_object_set_new(described, "ms",
                             row->timed_count ? json_real(row->timed_ms / (double)row->timed_count)
                                              : json_null());
+        if (record.times_copies && row->launch.kernel)
+            json_object_set_new(described, "blocks_per_sm", blocks_per_sm(&row->launch));
         json_array_append_new(rows, described);
     }
     return rows;

@@ -100,6 +100,7 @@ void run_report_add(RunReport *report, const RunReport *later) {
     report->kernel_ms += later->kernel_ms;
     report->copy_ms += later->copy_ms;
     report->buffer_bytes = MAX(report->buffer_bytes, later->buffer_bytes);
+    report->was_timed |= later->was_timed;
     json_decref(report->outcome);
     report->outcome = json_incref(later->outcome);
 }

@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     double ms, kernel_ms, copy_ms;
     size_t buffer_bytes; // of those that the cell mentions
+    bool was_timed;      // a magic has shown better times than these
     json_t *outcome;     // the runner's reply (runner/execution.h), or NULL
 } RunReport;
 

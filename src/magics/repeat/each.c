@@ -55,7 +55,7 @@ static bool run_all(Repeater *repeater, const Summary *summary, guint count, GEr
             add_refusal(summary, combination, refusal);
             continue;
         }
-        if (rest->session->shows_timings && !rest->options.hides_timings)
+        if (rest->session->shows_timings && !rest->options.hides_timings && !report.was_timed)
             add_launches(summary, rest->session, combination, &report);
         if (rest->report)
             run_report_add(rest->report, &report);

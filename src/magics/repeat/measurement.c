@@ -1,0 +1,190 @@
+#include "magics/repeat/measurement.h"
+
+#include "magics/repeat/figures.h"
+#include "magics/repeat/peaks.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_RUNS = 200, USUAL_LEAST_RUNS = 5, PATIENCE_MS = 2000 };
+// Its times say little, so they are not worth waiting for.
+enum { MOST_SIMULATED_RUNS = 3, SIMULATED_BUDGET_MS = 50 };
+
+const CountName COUNT_NAMES[COUNT_KINDS] = {
+    [COUNT_SECTORS] = {"global_sectors", "global sectors"},
+    [COUNT_WAVEFRONTS] = {"shared_wavefronts", "shared wavefronts"},
+    [COUNT_DIVERGENCE] = {"divergent_branches", "divergent branches"},
+};
+
+void measurement_clear(Measurement *measurement) {
+    g_clear_pointer(&measurement->combination, g_free);
+    g_clear_pointer(&measurement->refusal, g_free);
+}
+
+static double volume(const json_t *launch, const char *key) {
+    double product = 1;
+    for (size_t axis = 0; axis < 3; axis++)
+        product *= json_number_value(json_array_get(json_object_get(launch, key), axis));
+    return product;
+}
+
+static double occupancy_of(const json_t *device, const json_t *launches) {
+    double most_threads = 0, occupancy = NAN, warp = json_get_number(device, "warp_size");
+    size_t index;
+    const json_t *launch;
+    json_array_foreach(launches, index, launch) {
+        double threads = volume(launch, "grid") * volume(launch, "block") * json_get_number(launch, "count");
+        if (threads <= most_threads || !json_object_get(launch, "blocks_per_sm"))
+            continue;
+        most_threads = threads;
+        occupancy = json_get_number(launch, "blocks_per_sm") * ceil(volume(launch, "block") / warp) * warp /
+                    json_get_number(device, "max_threads_per_sm");
+    }
+    return occupancy;
+}
+
+static bool warm_up(Repeater *repeater, Measurement *measurement, GError **error) {
+    g_auto(RunReport) report = {0};
+    if (!repeater_run_under_heading(repeater, &report, error))
+        return false;
+    report.was_timed = true;
+    if (repeater->above.report)
+        run_report_add(repeater->above.report, &report);
+    measurement->occupancy =
+        occupancy_of(repeater->rest.session->device, json_object_get(report.outcome, "launches"));
+    size_t index;
+    const json_t *row;
+    json_array_foreach(json_object_get(json_object_get(report.outcome, "profile"), "rows"), index, row) {
+        for (CountKind kind = 0; kind < COUNT_KINDS; kind++)
+            measurement->counts[kind] += json_get_number(row, COUNT_NAMES[kind].key);
+    }
+    return report.outcome ||
+           fail(error, ERROR_USAGE, "the cell has no statement to time.\nAdd a launch, or some host code.");
+}
+
+static bool evaluate_amounts(const MagicCall *call, const Repeater *repeater, Measurement *measurement,
+                             GError **error) {
+    const Plan *plan = repeater->plan;
+    const char *expressions[] = {plan->bytes ? plan->bytes : "0", plan->flops ? plan->flops : "0", NULL};
+    double amounts[2] = {0};
+    if ((plan->bytes || plan->flops) && !figures_evaluate(call, &repeater->rest, expressions, amounts, error))
+        return false;
+    measurement->bytes = amounts[0];
+    measurement->flops = amounts[1];
+    return (amounts[0] >= 0 && amounts[1] >= 0) ||
+           fail(error, ERROR_USAGE, "--%s is negative.\nDid an int overflow? Start the product with 1.0.",
+                amounts[0] < 0 ? "bytes" : "flops");
+}
+
+static int compare_numbers(const void *left, const void *right) {
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
+
+static double quantile(double *values, guint count, double fraction) {
+    qsort(values, count, sizeof *values, compare_numbers);
+    double place = fraction * (count - 1), below = values[(guint)place];
+    return below + (values[(guint)ceil(place)] - below) * (place - floor(place));
+}
+
+static bool wants_another_run(bool is_simulated, guint runs, double spent_ms, double budget_ms) {
+    if (is_simulated)
+        return runs < MOST_SIMULATED_RUNS && spent_ms < SIMULATED_BUDGET_MS;
+    return runs < MOST_RUNS && spent_ms < (runs < USUAL_LEAST_RUNS ? PATIENCE_MS : budget_ms);
+}
+
+static bool time_runs(Repeater *repeater, double budget_ms, Measurement *measurement, GError **error) {
+    double ms[MOST_RUNS], kernel_ms[MOST_RUNS], copy_ms[MOST_RUNS];
+    gint64 started_us = g_get_monotonic_time();
+    guint runs = 0;
+    do {
+        g_auto(RunReport) report = {0};
+        if (!repeater_rehearse(repeater, &report, error))
+            return false;
+        ms[runs] = report.ms;
+        kernel_ms[runs] = report.kernel_ms;
+        copy_ms[runs++] = report.copy_ms;
+        measurement->data_bytes = (double)report.buffer_bytes;
+    } while (wants_another_run(repeater->rest.session->is_simulated, runs,
+                               (double)(g_get_monotonic_time() - started_us) / 1000, budget_ms));
+    measurement->runs = runs;
+    measurement->ms = quantile(ms, runs, 0.5);
+    measurement->low_ms = quantile(ms, runs, 0.25);
+    measurement->high_ms = quantile(ms, runs, 0.75);
+    measurement->kernel_ms = quantile(kernel_ms, runs, 0.5);
+    measurement->copy_ms = quantile(copy_ms, runs, 0.5);
+    return true;
+}
+
+bool measure(const MagicCall *call, Repeater *repeater, double budget_ms, Measurement *measurement,
+             GError **error) {
+    RunOptions *options = &repeater->rest.options;
+    options->hides_timings = options->times_copies = true;
+    options->profiles |= call->session->is_simulated;
+    if (!warm_up(repeater, measurement, error) || !evaluate_amounts(call, repeater, measurement, error) ||
+        !time_runs(repeater, budget_ms, measurement, error))
+        return false;
+    if (!measurement->data_bytes)
+        measurement->data_bytes = measurement->bytes;
+    return call->session->is_simulated || !(measurement->bytes || measurement->flops) ||
+           peaks_measure(call, &repeater->above, error);
+}
+
+// Kernels on several streams overlap, so their sum may pass the whole.
+double measurement_working_ms(const Measurement *measurement) {
+    return measurement->kernel_ms > 0 ? fmin(measurement->kernel_ms, measurement->ms) : measurement->ms;
+}
+
+double measurement_rate(const Measurement *measurement, double amount) {
+    return amount / (measurement_working_ms(measurement) / 1000);
+}
+
+double measurement_host_ms(const Measurement *measurement) {
+    return fmax(measurement->ms - measurement->kernel_ms - measurement->copy_ms, 0);
+}
+
+bool measurement_fits_l2(const Session *session, const Measurement *measurement) {
+    return measurement->data_bytes <= json_get_number(session->device, "l2_bytes");
+}
+
+static void set_figure(json_t *row, const char *key, double figure) {
+    json_object_set_new(row, key, json_figure(figure));
+}
+
+static void add_rates(json_t *row, const Plan *plan, const Measurement *measurement, Peaks peaks) {
+    if (plan->bytes) {
+        set_figure(row, "bytes_per_s", measurement_rate(measurement, measurement->bytes));
+        set_figure(row, "peak_bytes_per_s", peaks.bytes_per_s);
+    }
+    if (plan->flops) {
+        set_figure(row, "flops_per_s", measurement_rate(measurement, measurement->flops));
+        set_figure(row, "peak_flops_per_s", peaks.flops_per_s);
+    }
+}
+
+json_t *measurement_json(const Session *session, const Plan *plan, const Measurement *measurement) {
+    json_t *row = json_pack("{s:o, s:b}", "parameters", plan_json(plan, measurement->combination),
+                            "simulated", session->is_simulated);
+    if (measurement->refusal) {
+        json_object_set_new(row, "error", json_text(measurement->refusal));
+        return row;
+    }
+    json_object_update_new(row, json_pack("{s:f, s:f, s:f, s:f, s:f, s:f, s:i}", "ms", measurement->ms,
+                                          "kernel_ms", measurement->kernel_ms, "copy_ms",
+                                          measurement->copy_ms, "host_ms", measurement_host_ms(measurement),
+                                          "low_ms", measurement->low_ms, "high_ms", measurement->high_ms,
+                                          "runs", (int)measurement->runs));
+    if (!isnan(measurement->occupancy))
+        set_figure(row, "occupancy", measurement->occupancy);
+    if (measurement->data_bytes)
+        json_object_set_new(row, "fits_l2", json_boolean(measurement_fits_l2(session, measurement)));
+    if (plan->bytes)
+        set_figure(row, "bytes", measurement->bytes);
+    if (plan->flops)
+        set_figure(row, "flops", measurement->flops);
+    for (CountKind kind = 0; session->is_simulated && kind < COUNT_KINDS; kind++)
+        json_object_set_new(row, COUNT_NAMES[kind].key, json_integer((json_int_t)measurement->counts[kind]));
+    if (!session->is_simulated)
+        add_rates(row, plan, measurement, peaks_of(session));
+    return row;
+}

@@ -1,0 +1,12 @@
+// The most that this GPU does when it is measured, which is less than its data sheet says.
+#pragma once
+
+#include "session/magic.h"
+
+typedef struct {
+    double bytes_per_s, flops_per_s; // of device memory, and of float multiply-adds
+} Peaks;
+
+// Runs the benchmarks, unless this device has had them.
+bool peaks_measure(const MagicCall *call, const Continuation *rest, GError **error);
+Peaks peaks_of(const Session *session);

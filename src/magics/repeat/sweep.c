@@ -1,0 +1,225 @@
+// %%sweep: %%time for each combination, as a table and a chart.
+#include "compiler/words.h"
+#include "display/sweep_chart.h"
+#include "display/units.h"
+#include "magics/repeat/peaks.h"
+#include "magics/repeat/remarks.h"
+#include "magics/table.h"
+
+#include <math.h>
+
+enum { BUDGET_MS = 60 }; // for each combination
+
+typedef struct {
+    const Session *session;
+    const Plan *plan;
+    const Measurement *rows, *end;
+    const Measurement *best; // NULL on the simulator
+    bool has_kernels, has_copies, straddles_l2;
+} Results;
+
+// One pass with no row lists the headings, so that they and the cells can't get out of step.
+typedef struct {
+    GPtrArray *headings;
+    Table *table;
+} Columns;
+
+static void put(const Columns *columns, const char *heading, char *taken) {
+    g_autofree char *cell = taken;
+    if (columns->table)
+        table_add_cell(columns->table, "%s", cell);
+    else
+        words_printf(columns->headings, ">%s", heading);
+}
+
+static void put_rate(const Columns *columns, const char *heading, double rate, double peak,
+                     const char *unit) {
+    put(columns, heading, format_rate(rate, unit));
+    put(columns, "of peak", format_share(rate / peak));
+}
+
+static void put_gpu_figures(const Columns *columns, const Results *results, const Measurement *row) {
+    g_autofree char *spread = format_share((row->high_ms - row->low_ms) / 2 / row->ms);
+    put(columns, "time", format_ms(row->ms));
+    put(columns, "spread", g_strconcat("±", spread, NULL));
+    put(columns, "runs", format_count(row->runs));
+    if (results->has_kernels)
+        put(columns, "kernels", format_ms(row->kernel_ms));
+    if (results->has_copies)
+        put(columns, "transfers", format_ms(row->copy_ms));
+    if (results->has_kernels || results->has_copies)
+        put(columns, "host", format_ms(measurement_host_ms(row)));
+    Peaks peaks = peaks_of(results->session);
+    if (results->plan->bytes)
+        put_rate(columns, "bandwidth", measurement_rate(row, row->bytes), peaks.bytes_per_s, "B");
+    if (results->plan->flops)
+        put_rate(columns, "arithmetic", measurement_rate(row, row->flops), peaks.flops_per_s, "FLOP");
+}
+
+static void put_figures(const Columns *columns, const Results *results, const Measurement *row) {
+    bool is_simulated = results->session->is_simulated;
+    for (CountKind kind = 0; is_simulated && results->has_kernels && kind < COUNT_KINDS; kind++)
+        put(columns, COUNT_NAMES[kind].heading, format_count((uint64_t)row->counts[kind]));
+    if (results->has_kernels)
+        put(columns, "occupancy", format_share(row->occupancy));
+    if (is_simulated)
+        put(columns, "CPU time (simulator)", format_ms(row->ms));
+    else
+        put_gpu_figures(columns, results, row);
+    if (results->straddles_l2)
+        put(columns, "fits in L2", g_strdup(measurement_fits_l2(results->session, row) ? "yes" : "no"));
+}
+
+static void page_rows(Page *page, const Results *results) {
+    g_autoptr(GPtrArray) headings = words_new();
+    put_figures(&(Columns){.headings = headings}, results, results->rows);
+    g_autoptr(Table) table = plan_table(results->plan, (const char *const *)words_of(headings));
+    for (const Measurement *row = results->rows; row < results->end; row++) {
+        plan_begin_row(results->plan, table, row->combination);
+        if (row->refusal) {
+            table_add_cell(table, "%s", row->refusal);
+            table_flag_row(table);
+        } else {
+            put_figures(&(Columns){.table = table}, results, row);
+        }
+        if (row == results->best)
+            table_mark_row(table);
+    }
+    page_table(page, table);
+}
+
+// The counts, then occupancy, then time.
+enum { FIGURE_OCCUPANCY = COUNT_KINDS, FIGURE_TIME };
+
+static double figure_of(const Measurement *row, int figure) {
+    return row->refusal                 ? NAN
+           : figure == FIGURE_TIME      ? row->ms
+           : figure == FIGURE_OCCUPANCY ? 100 * row->occupancy
+                                        : row->counts[figure];
+}
+
+// On the simulator, the one that the parameters change most.
+static int charted_figure(const Results *results) {
+    if (!results->session->is_simulated || !results->has_kernels)
+        return FIGURE_TIME;
+    int chosen = COUNT_SECTORS;
+    double widest = 0;
+    for (int figure = 0; figure < FIGURE_TIME; figure++) {
+        double least = INFINITY, most = 0;
+        for (const Measurement *row = results->rows; row < results->end; row++) {
+            least = fmin(least, figure_of(row, figure));
+            most = fmax(most, figure_of(row, figure));
+        }
+        double change = most - least;
+        if (change > widest && (figure < COUNT_KINDS || !widest)) {
+            widest = change;
+            chosen = figure;
+        }
+    }
+    return chosen;
+}
+
+static const char *figure_name(const Results *results, int figure) {
+    if (figure == FIGURE_TIME)
+        return results->session->is_simulated ? "CPU time on the simulator (ms)" : "time (ms)";
+    return figure == FIGURE_OCCUPANCY ? "occupancy (%)" : COUNT_NAMES[figure].heading;
+}
+
+static void page_chart_of(Page *page, const Results *results) {
+    const GPtrArray *knobs = results->plan->knobs;
+    size_t count = (size_t)(results->end - results->rows);
+    int figure = charted_figure(results);
+    g_autofree const char **names = g_new0(const char *, knobs->len + 1);
+    g_autofree const char **values = g_new(const char *, count * knobs->len);
+    g_autofree SweepPoint *points = g_new(SweepPoint, count);
+    for (size_t index = 0; index < count; index++) {
+        const Measurement *row = &results->rows[index];
+        for (guint at = 0; at < knobs->len; at++) {
+            names[at] = ((Knob *)knobs->pdata[at])->name;
+            values[index * knobs->len + at] = knob_text(knobs->pdata[at], row->combination);
+        }
+        points[index] = (SweepPoint){&values[index * knobs->len], figure_of(row, figure),
+                                     figure == FIGURE_TIME ? row->low_ms : 0,
+                                     figure == FIGURE_TIME ? row->high_ms : 0, row == results->best};
+    }
+    page_sweep_chart(page, &(Sweep){names, figure_name(results, figure), points, count});
+}
+
+static Results survey(const Session *session, const Plan *plan, const GArray *measurements) {
+    const Measurement *rows = (const Measurement *)(void *)measurements->data;
+    Results results = {session, plan, rows, rows + measurements->len};
+    bool some_fit = false, some_spill = false;
+    for (const Measurement *row = rows; row < results.end; row++) {
+        if (row->refusal)
+            continue;
+        results.has_kernels |= !isnan(row->occupancy) || row->kernel_ms > 0;
+        results.has_copies |= row->copy_ms > 0;
+        *(measurement_fits_l2(session, row) ? &some_fit : &some_spill) = true;
+        if (!session->is_simulated && (!results.best || row->ms < results.best->ms))
+            results.best = row;
+    }
+    results.straddles_l2 = some_fit && some_spill;
+    return results;
+}
+
+static json_t *display_sweep(const Session *session, const Plan *plan, const GArray *measurements) {
+    Results results = survey(session, plan, measurements);
+    json_t *rows = json_array();
+    for (const Measurement *row = results.rows; row < results.end; row++) {
+        json_t *figures = measurement_json(session, plan, row);
+        if (row == results.best)
+            json_object_set_new(figures, "best", json_true());
+        json_array_append_new(rows, figures);
+    }
+    Page page = page_begin();
+    page_rows(&page, &results);
+    if (measurements->len > 1)
+        page_chart_of(&page, &results);
+    page_remarks(&page, session, plan, results.rows, measurements->len);
+    return page_finish_with(&page, json_pack("{s:s, s:o}", "kind", "sweep", "rows", rows));
+}
+
+static bool measure_all(const MagicCall *call, Repeater *repeater, guint count, GArray *measurements,
+                        GError **error) {
+    const guint *last_launched = NULL;
+    bool was_refused = false;
+    for (guint index = 0; index < count; index++) {
+        Measurement found = {.combination = plan_combination(repeater->plan, index)};
+        repeater_choose(repeater, found.combination);
+        repeater_show_progress(repeater, index, count);
+        was_refused = !(repeater->above.options.is_quiet ? repeater_run(repeater, NULL, error)
+                                                         : measure(call, repeater, BUDGET_MS, &found, error));
+        if (was_refused && !(found.refusal = repeater_take_refusal(repeater, error))) {
+            measurement_clear(&found);
+            return false;
+        }
+        last_launched = was_refused ? last_launched : found.combination;
+        g_array_append_val(measurements, found);
+    }
+    return !was_refused || repeater_leave_result(repeater, last_launched, error);
+}
+
+static bool wrap(MagicCall *call, const Continuation *rest, GError **error) {
+    g_autoptr(Plan) plan = plan_read(call, rest, PLAN_PARAMETERS | PLAN_RATES, error);
+    guint count = plan ? plan_count(plan, error) : 0;
+    if (!count)
+        return false;
+    g_auto(Repeater) repeater;
+    repeater_init(&repeater, plan, rest);
+    g_autoptr(GArray) measurements = g_array_new(FALSE, FALSE, sizeof(Measurement));
+    g_array_set_clear_func(measurements, (GDestroyNotify)measurement_clear);
+    bool has_succeeded = measure_all(call, &repeater, count, measurements, error);
+    // What was measured before a failure or an interrupt is still worth seeing.
+    if (measurements->len && !rest->options.is_quiet)
+        session_show(call->session, display_sweep(call->session, plan, measurements));
+    return has_succeeded;
+}
+
+const Magic SWEEP_MAGIC = {
+    .name = "%%sweep",
+    .usage = "%%sweep NAME=VALUES... [--define MACRO=VALUES] [--bytes EXPR] [--flops EXPR]",
+    .summary = "Time the cell for each combination of some values, as a table and a chart.",
+    .help = "The values are as for %%each, and the options as for %%time; they may use the parameters.\n"
+            "  %%sweep block=32:1024:*2 --bytes 2.0 * n * sizeof(float)",
+    .wrap = wrap,
+};

@@ -1,0 +1,99 @@
+// %%time: how long a cell takes, and where the time goes.
+#include "display/units.h"
+#include "magics/repeat/peaks.h"
+#include "magics/repeat/remarks.h"
+#include "magics/table.h"
+
+#include <math.h>
+
+enum { BUDGET_MS = 300 };
+
+// Takes both strings.
+static void add_row(Table *table, const char *name, char *figure, char *remark) {
+    table_begin_row(table);
+    table_add_cell(table, "%s", name);
+    table_take_cell(table, figure);
+    table_take_cell(table, remark ? remark : g_strdup(""));
+}
+
+static void add_times(Table *table, const Session *session, const Measurement *found) {
+    g_autofree char *low = format_ms(found->low_ms), *high = format_ms(found->high_ms);
+    add_row(table, session->is_simulated ? "CPU time (simulator)" : "time", format_ms(found->ms),
+            found->runs == 1 ? g_strdup("1 run")
+                             : g_strdup_printf("median of %u runs; spread %s to %s", found->runs, low, high));
+    const struct {
+        const char *name;
+        double ms;
+    } parts[] = {{"in kernels", found->kernel_ms},
+                 {"in transfers", found->copy_ms},
+                 {"on the host", measurement_host_ms(found)}};
+    for (size_t index = 0; (found->kernel_ms || found->copy_ms) && index < G_N_ELEMENTS(parts); index++)
+        if (parts[index].ms)
+            add_row(table, parts[index].name, format_ms(parts[index].ms),
+                    session->is_simulated ? NULL : format_share(parts[index].ms / found->ms));
+}
+
+static void add_rate(Table *table, const char *name, double rate, double peak, const char *unit) {
+    g_autofree char *share = format_share(rate / peak), *most = format_rate(peak, unit);
+    add_row(table, name, format_rate(rate, unit),
+            g_strdup_printf("%s of the measured peak, %s", share, most));
+}
+
+static void add_counts(Table *table, const Plan *plan, const Measurement *found) {
+    for (CountKind kind = 0; kind < COUNT_KINDS && !isnan(found->occupancy); kind++)
+        add_row(table, COUNT_NAMES[kind].heading, format_count((uint64_t)found->counts[kind]), NULL);
+    if (plan->bytes)
+        add_row(table, "bytes", format_count((uint64_t)found->bytes), g_strdup("from --bytes"));
+    if (plan->flops)
+        add_row(table, "FLOPs", format_count((uint64_t)found->flops),
+                found->bytes ? g_strdup_printf("from --flops; %.3g a byte", found->flops / found->bytes)
+                             : g_strdup("from --flops"));
+}
+
+static json_t *display_time(const Session *session, const Plan *plan, const Measurement *found) {
+    g_autoptr(Table) table = table_new(NULL, (const char *[]){"one run", ">figure", "", NULL});
+    if (session->is_simulated)
+        add_counts(table, plan, found);
+    add_times(table, session, found);
+    Peaks peaks = peaks_of(session);
+    if (!session->is_simulated && found->bytes)
+        add_rate(table, "bandwidth", measurement_rate(found, found->bytes), peaks.bytes_per_s, "B");
+    if (!session->is_simulated && found->flops)
+        add_rate(table, "arithmetic", measurement_rate(found, found->flops), peaks.flops_per_s, "FLOP");
+    if (!isnan(found->occupancy))
+        add_row(table, "occupancy", format_share(found->occupancy), NULL);
+    Page page = page_begin();
+    page_table(&page, table);
+    page_remarks(&page, session, plan, found, 1);
+    return page_finish_with(
+        &page, json_pack("{s:s, s:[o]}", "kind", "time", "rows", measurement_json(session, plan, found)));
+}
+
+static bool wrap(MagicCall *call, const Continuation *rest, GError **error) {
+    if (rest->options.is_quiet)
+        return continuation_run(rest, error);
+    g_autoptr(Plan) plan = plan_read(call, rest, PLAN_RATES, error);
+    if (!plan)
+        return false;
+    g_auto(Repeater) repeater;
+    repeater_init(&repeater, plan, rest);
+    g_auto(Measurement) found = {.combination = plan_combination(plan, 0)};
+    repeater_choose(&repeater, found.combination);
+    if (!measure(call, &repeater, BUDGET_MS, &found, error))
+        return false;
+    session_show(call->session, display_time(call->session, plan, &found));
+    return true;
+}
+
+const Magic TIME_MAGIC = {
+    .name = "%%time",
+    .usage = "%%time [--bytes EXPR] [--flops EXPR]",
+    .summary =
+        "Repeat the cell after a warm-up, and show its median time, in kernels, transfers and the host.",
+    .help =
+        "The buffers that it mentions are restored before each run, untimed.\n"
+        "--bytes and --flops say how much one run moves and computes. On a GPU they add rates, as shares\n"
+        "of the measured peaks; together they add a roofline. The simulator shows counts first.\n"
+        "  %%time --bytes 3.0 * n * sizeof(float) --flops 2.0 * n",
+    .wrap = wrap,
+};
