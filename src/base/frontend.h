@@ -40,6 +40,8 @@ struct Frontend {
     void (*comm)(Frontend *self, const char *type, json_t *content, json_t *metadata);
     // The msg_id of the request being answered, which an Output widget captures.
     const char *(*request_id)(Frontend *self);
+
+    const char *folder; // of the file that the code came from, or NULL
 };
 
 typedef enum { CODE_COMPLETE, CODE_INCOMPLETE, CODE_INVALID } Completeness;

@@ -1,4 +1,5 @@
 #include "cell/mentions.h"
+#include "cell/old_forms.h"
 #include "cell/unit.h"
 #include "cell/view.h"
 
@@ -33,6 +34,9 @@ void write_unit_head(Writer *writer, const Needs *needs, const Closure *closure,
     write_preamble(writer, closure->scope->sides[SIDE_HOST].macros, needs->includes);
     if (closure->view == VIEW_DEVICE && needs_uses(needs, "wb TODO wb_unreachable"))
         write_line(writer, "#include <warpbook/elements.h>");
+    // A later cell may ask this one's cudaDeviceProp for a removed field.
+    if (needs->has_old_forms || (!is_program && needs_uses(needs, "cudaDeviceProp*")))
+        write_line(writer, "#include <" OLD_CUDA_HEADER ">");
     declare_namespaces(writer, closure);
     for (guint index = 0; index < closure->items->len && !is_program; index++) {
         const Item *item = closure->items->pdata[index];

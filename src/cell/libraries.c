@@ -1,6 +1,7 @@
 #include "cell/libraries.h"
 
 #include "cell/mentions.h"
+#include "cell/old_forms.h"
 
 #include <dlfcn.h>
 
@@ -88,6 +89,7 @@ void needs_scan(Needs *needs, const Scope *scope, const Tokens *tokens) {
             g_hash_table_add(needs->used, (gpointer)token->text);
         if (token > first && token_is(token - 1, "]") && token_in(token, "__device__ __host__"))
             needs->nvcc_reason = "a device lambda";
+        needs->has_old_forms |= is_old_form(tokens, token);
         if (token_is(token, "__managed__"))
             needs->nvcc_reason = "a __managed__ variable";
     }

@@ -9,6 +9,7 @@ typedef struct {
     GPtrArray *includes;     // interned: "<cuda_fp16.h>"
     GPtrArray *links;        // "cublas"
     const char *nvcc_reason; // what only nvcc can compile, such as "Thrust"; or NULL
+    bool has_old_forms;      // see old_forms.h
 } Needs;
 
 // The reason that also needs relocatable device code.

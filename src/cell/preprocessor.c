@@ -59,7 +59,7 @@ static char *header_name(const Token *begin, const Token *end) {
 
 static char *find_local_header(const Preprocessor *self, const Token *opening, const char *name) {
     const Source *includer = opening->position.source;
-    g_autofree char *beside = g_path_get_dirname(includer && includer->path ? includer->path : "");
+    g_autofree char *beside = includer && includer->path ? g_path_get_dirname(includer->path) : g_strdup(self->surroundings->folder ? self->surroundings->folder : ".");
     const GPtrArray *folders = self->surroundings->include_folders;
     for (int index = opening->kind == TOKEN_LITERAL ? -1 : 0; index < (int)folders->len; index++) {
         const char *folder = index < 0 ? beside : folders->pdata[index];
@@ -138,10 +138,7 @@ static bool follow_condition(Preprocessor *self, GArray *branches, const Token *
 }
 
 static Source *load_header(Preprocessor *self, const char *path, GError **error) {
-    g_autofree char *text = NULL;
-    gsize length;
-    Source *header =
-        g_file_get_contents(path, &text, &length, error) ? source_new(text, length, path, 0, error) : NULL;
+    Source *header = source_load(path, error);
     for (guint index = 0; header && index < self->cell->headers->len; index++) {
         Source *known = self->cell->headers->pdata[index];
         if (!strcmp(known->path, path) && !strcmp(known->text, header->text)) {

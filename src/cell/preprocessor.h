@@ -10,6 +10,7 @@ typedef struct {
     Macros *(*system_macros)(void *data, GPtrArray *includes);
     bool (*has_system_header)(void *data, const char *name);
     void *data;
+    const char *folder; // where the cell's own #include "..." look first; NULL for the working directory
 } Surroundings;
 
 typedef struct {

@@ -34,6 +34,12 @@ Source *source_new(const char *text, size_t length, const char *path, int count,
     return source;
 }
 
+Source *source_load(const char *path, GError **error) {
+    g_autofree char *text = NULL;
+    gsize length;
+    return g_file_get_contents(path, &text, &length, error) ? source_new(text, length, path, 0, error) : NULL;
+}
+
 Source *source_ref(Source *source) {
     return g_rc_box_acquire(source);
 }

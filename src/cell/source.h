@@ -19,6 +19,7 @@ typedef struct {
 } Position;
 
 Source *source_new(const char *text, size_t length, const char *path, int count, GError **error);
+Source *source_load(const char *path, GError **error);
 Source *source_ref(Source *source);
 void source_unref(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)

@@ -47,7 +47,7 @@ void write_line(Writer *writer, const char *format, ...) {
 }
 
 // Cells are named by their order in the unit, so the same code is the same text whenever it is run.
-static char *file_name(const GPtrArray *sources, guint index) {
+char *sources_file_name(const GPtrArray *sources, guint index) {
     const Source *source = sources->pdata[index];
     if (source->path)
         return g_strcanon(g_strdup(source->path), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "./-_+", '_');
@@ -56,7 +56,7 @@ static char *file_name(const GPtrArray *sources, guint index) {
 
 Position sources_position(const GPtrArray *sources, const char *file, int line) {
     for (guint index = 0; file && index < sources->len; index++) {
-        g_autofree char *name = file_name(sources, index);
+        g_autofree char *name = sources_file_name(sources, index);
         g_autofree char *tail = g_strconcat("/", name, NULL);
         if (!strcmp(name, file) || g_str_has_suffix(file, tail))
             return (Position){sources->pdata[index], line};
@@ -73,7 +73,7 @@ static void move_to(Writer *writer, Position position) {
         guint index = writer->sources->len;
         if (!g_ptr_array_find(writer->sources, position.source, &index))
             g_ptr_array_add(writer->sources, source_ref(position.source));
-        g_autofree char *name = file_name(writer->sources, index);
+        g_autofree char *name = sources_file_name(writer->sources, index);
         g_string_append_printf(writer->text, "\n#line %d \"%s\"\n", position.line, name);
     }
     writer->position = position;

@@ -29,5 +29,7 @@ void write_definition(Writer *writer, const Item *item, const Tokens *tokens, co
 // The macros that configure libraries, such as NDEBUG; then the headers.
 void write_preamble(Writer *writer, GHashTable *macros, const GPtrArray *includes);
 
+// What `#line` calls the source at this index.
+char *sources_file_name(const GPtrArray *sources, guint index);
 // The position that a compiler or the simulator means by a file's name and a line.
 Position sources_position(const GPtrArray *sources, const char *file, int line);

@@ -64,6 +64,8 @@ static int run_file(char **arguments, const Backend *backend, GError **error) {
         return STATUS_FAILED;
     g_auto(Terminal) terminal;
     terminal_init(&terminal, stderr);
+    g_autofree char *folder = g_path_get_dirname(arguments[0]);
+    terminal.frontend.folder = folder;
     Interpreter *interpreter = backend->interpreter_new();
     g_autoptr(GError) failure = NULL;
     bool ok = interpreter->execute(interpreter, &terminal.frontend, source->str, source->len, 1, &failure);

@@ -1,4 +1,4 @@
-// %%program, %%cuda and %%cu: flags, further files and arguments for a whole program.
+// %%program: flags, further files and arguments for a whole program.
 #include "compiler/flags.h"
 #include "compiler/words.h"
 #include "magics/table.h"
@@ -30,10 +30,6 @@ static bool wrap_program(MagicCall *call, const Continuation *rest, GError **err
     return continuation_run(&program, error);
 }
 
-static bool wrap_cuda(MagicCall *call, const Continuation *rest, GError **error) {
-    return takes_no_arguments(call, error) && continuation_run(rest, error);
-}
-
 const Magic PROGRAM_MAGIC = {
     .name = "%%program",
     .usage = "%%program [FLAGS] [FILE.cu...] [-- ARGS]",
@@ -43,12 +39,3 @@ const Magic PROGRAM_MAGIC = {
     .keeps_comments = true,
     .wrap = wrap_program,
 };
-
-const Magic CUDA_MAGIC = {
-    .name = "%%cuda",
-    .usage = "%%cuda",
-    .summary = "Accepted above any cell, for notebooks from other tools.",
-    .wrap = wrap_cuda,
-};
-
-const Magic CU_MAGIC = {.name = "%%cu", .usage = "%%cu", .summary = "The same as %%cuda.", .wrap = wrap_cuda};

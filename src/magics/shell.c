@@ -1,6 +1,10 @@
 // !command: runs a shell command, with nvcc and its programs set up for the device in use.
+#include "magics/shell.h"
+
+#include "base/paths.h"
 #include "compiler/toolkit.h"
 #include "magics/table.h"
+#include "session/devices.h"
 
 #include <sys/wait.h>
 
@@ -17,18 +21,20 @@ static char **shell_environment(const Session *session) {
         return g_get_environ();
     g_autofree char *programs = g_build_filename(toolkit->home, "bin", NULL);
     char **environment = extend(device_environment(session->is_simulated, NULL), "PATH", ":", programs);
+    g_autofree char *headers = installed_path("lib/warpbook/include");
+    environment = extend(environment, "CPLUS_INCLUDE_PATH", ":", headers); // helper_cuda.h and old_cuda.h
     // The simulator stands in for the shared runtime, and reads only PTX that is not compressed.
     return session->is_simulated
                ? extend(environment, "NVCC_APPEND_FLAGS", " ", "-cudart shared --no-compress")
                : environment;
 }
 
-static bool run(MagicCall *call, GError **error) {
-    g_auto(GStrv) environment = shell_environment(call->session);
+bool shell_run(Session *session, const char *command, GError **error) {
+    g_auto(GStrv) environment = shell_environment(session);
     Process shell;
-    char *command[] = {"/bin/bash", "-c", call->arguments, NULL};
-    bool has_ended = process_start(&shell, command, environment, NULL, 0, error) &&
-                     process_wait(&shell, -1, call->session->frontend, error);
+    char *argv[] = {"/bin/bash", "-c", (char *)command, NULL};
+    bool has_ended = process_start(&shell, argv, environment, NULL, 0, error) &&
+                     process_wait(&shell, -1, session->frontend, error);
     process_stop(&shell);
     if (has_ended && WIFSIGNALED(shell.status))
         return fail(error, ERROR_EXIT_STATUS, "the command was ended by a signal: %s.",
@@ -38,6 +44,34 @@ static bool run(MagicCall *call, GError **error) {
                               "the command ended with status %d.\nIts own output, above, may say why.",
                               WEXITSTATUS(shell.status)));
 }
+
+static bool run_adapted(Session *session, const char *command, GError **error) {
+    g_autofree char *adapted = shell_adapt(session, command);
+    return shell_run(session, adapted, error);
+}
+
+static bool run(MagicCall *call, GError **error) {
+    return run_adapted(call->session, call->arguments, error);
+}
+
+static bool wrap(MagicCall *call, const Continuation *rest, GError **error) {
+    return takes_no_arguments(call, error) && devices_choose(call->session, error) &&
+           run_adapted(call->session, rest->cell->text + rest->offset, error);
+}
+
+const Magic BASH_MAGIC = {
+    .name = "%%bash",
+    .usage = "%%bash",
+    .summary = "Run the rest of the cell as shell commands.",
+    .wrap = wrap,
+};
+
+const Magic SHELL_CELL_MAGIC = {
+    .name = "%%shell",
+    .usage = "%%shell",
+    .summary = "The same as %%bash.",
+    .wrap = wrap,
+};
 
 const Magic SHELL_MAGIC = {
     .name = "!",

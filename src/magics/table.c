@@ -26,8 +26,16 @@
     ROW(PROGRAM) \
     ROW(CUDA) \
     ROW(CU) \
+    ROW(GROUP_SAVE) \
+    ROW(GROUP_RUN) \
+    ROW(GROUP_DELETE) \
+    ROW(LOAD_EXT) \
+    ROW(RELOAD_EXT) \
+    ROW(PIP) \
     ROW(WRITEFILE) \
     ROW(SHELL) \
+    ROW(BASH) \
+    ROW(SHELL_CELL) \
     ROW(WHO) \
     ROW(RESET) \
     ROW(HELP) \

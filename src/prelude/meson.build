@@ -1,1 +1,2 @@
 install_subdir('warpbook', install_dir: private_dir / 'include')
+install_subdir('samples', install_dir: private_dir / 'include', strip_directory: true)

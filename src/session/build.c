@@ -2,6 +2,7 @@
 
 #include "cell/lexer.h"
 #include "cell/mentions.h"
+#include "cell/old_forms.h"
 #include "cell/view.h"
 #include "compiler/demangle.h"
 #include "compiler/words.h"
@@ -175,6 +176,22 @@ static bool finish_nvcc(Build *build, const char *reason, GError **error) {
            (build->object->succeeded || reject(build, build->object, build->files, false, error));
 }
 
+// Further files are not read as the cell is, so old forms are looked for in the text as it was typed.
+static GPtrArray *program_flags(const Build *build) {
+    const GPtrArray *headers = build->reading->cell->headers;
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    bool has_old_forms = old_forms_find(build->reading->input, found);
+    for (guint index = 0; index < headers->len; index++)
+        has_old_forms |= old_forms_find_in_file(((Source *)headers->pdata[index])->path, found);
+    for (char **path = build->sources; path && *path; path++)
+        has_old_forms |= old_forms_find_in_file(*path, found);
+    GPtrArray *flags = words_new();
+    words_extend(flags, build->flags);
+    if (has_old_forms)
+        words_add(flags, "-include", OLD_CUDA_HEADER);
+    return flags;
+}
+
 static bool build_program_with_nvcc(Build *build, const char *reason, GError **error) {
     const Reading *reading = build->reading;
     g_autofree char *text = clean_program_text(reading->input);
@@ -182,18 +199,23 @@ static bool build_program_with_nvcc(Build *build, const char *reason, GError **e
         "#define WARPBOOK_SIMULATED %d\n#include <assert.h>\n#include <math.h>\n#include <stdint.h>\n"
         "#include <stdio.h>\n#include <stdlib.h>\n",
         build->session->is_simulated);
-    g_free(build->program_text);
-    build->program_text = g_strconcat(head, "#line 1 \"cell.cu\"\n", text, NULL);
-    build->folder = build->folder ? build->folder : g_get_current_dir();
     g_clear_pointer(&build->files, g_ptr_array_unref);
     g_clear_pointer(&build->links, g_ptr_array_unref);
     build->files = g_ptr_array_new();
     g_ptr_array_add(build->files, reading->cell);
     g_ptr_array_extend(build->files, reading->cell->headers, NULL, NULL);
+    g_autofree char *name = sources_file_name(build->files, 0);
+    g_free(build->program_text);
+    build->program_text = g_strconcat(head, "#line 1 \"", name, "\"\n", text, NULL);
+    const char *folder = reading->surroundings->folder;
+    g_free(build->folder);
+    build->folder = g_canonicalize_filename(folder ? folder : ".", NULL);
+    g_clear_pointer(&build->passed_flags, g_ptr_array_unref);
+    build->passed_flags = program_flags(build);
     build->links = build->host.closure ? words_from(build->host.needs.links) : words_new();
     build->unit = (Unit){.kind = UNIT_NVCC,
                          .text = build->program_text,
-                         .flags = build->flags,
+                         .flags = words_of(build->passed_flags),
                          .architecture = devices_architecture(build->session),
                          .optimize = true,
                          .libraries = words_of(build->links),
@@ -294,7 +316,25 @@ void build_clear(Build *build) {
     g_clear_pointer(&build->modules, g_hash_table_unref);
 }
 
+static void note_old_forms(const Build *build) {
+    const GPtrArray *lists[] = {build->reading->definitions[SIDE_HOST], build->reading->statements};
+    g_autoptr(Tokens) all = tokens_new();
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint index = 0; index < lists[list]->len; index++) {
+            const Item *item = lists[list]->pdata[index];
+            tokens_append(all, tokens_begin(item->tokens), tokens_end(item->tokens));
+        }
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    old_forms_find(all, found);
+    for (char **path = build->sources; path && *path; path++)
+        old_forms_find_in_file(*path, found);
+    g_autofree char *note = old_forms_note(found);
+    if (note)
+        session_note(build->session, NOTE_INFO, "%s", note);
+}
+
 void build_show_warnings(const Build *build) {
+    note_old_forms(build);
     const Reading *reading = build->reading;
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);

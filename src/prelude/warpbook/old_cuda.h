@@ -1,0 +1,80 @@
+// Calls and fields that CUDA has removed, for old tutorials. Only code that uses one gets this header, and
+// cell/old_forms.c names the modern form of each.
+#pragma once
+
+#ifndef __CUDACC_RTC__
+#include <cuda_runtime.h>
+
+#if CUDART_VERSION >= 13000
+
+#define cudaThreadSynchronize cudaDeviceSynchronize
+#define cudaThreadExit cudaDeviceReset
+#define cudaThreadSetLimit cudaDeviceSetLimit
+#define cudaThreadGetLimit cudaDeviceGetLimit
+#define cudaThreadSetCacheConfig cudaDeviceSetCacheConfig
+#define cudaThreadGetCacheConfig cudaDeviceGetCacheConfig
+
+struct cudaDevicePropCompat : cudaDeviceProp {
+    int clockRate, memoryClockRate, computeMode, deviceOverlap, kernelExecTimeoutEnabled;
+    int singleToDoublePrecisionPerfRatio, maxTexture1DLinear, cooperativeMultiDeviceLaunch;
+};
+
+inline cudaError_t cudaGetDeviceProperties(cudaDevicePropCompat *into, int device) {
+    cudaError_t status = cudaGetDeviceProperties(static_cast<cudaDeviceProp *>(into), device);
+    if (status != cudaSuccess)
+        return status;
+    cudaDeviceGetAttribute(&into->clockRate, cudaDevAttrClockRate, device);
+    cudaDeviceGetAttribute(&into->memoryClockRate, cudaDevAttrMemoryClockRate, device);
+    cudaDeviceGetAttribute(&into->computeMode, cudaDevAttrComputeMode, device);
+    cudaDeviceGetAttribute(&into->kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout, device);
+    cudaDeviceGetAttribute(&into->singleToDoublePrecisionPerfRatio,
+                           cudaDevAttrSingleToDoublePrecisionPerfRatio, device);
+    cudaDeviceGetAttribute(&into->maxTexture1DLinear, cudaDevAttrMaxTexture1DLinearWidth, device);
+    into->deviceOverlap = into->asyncEngineCount > 0;
+    into->cooperativeMultiDeviceLaunch = 0;
+    return status;
+}
+
+#define cudaDeviceProp cudaDevicePropCompat
+
+inline cudaMemLocation wb_location(int device) {
+    cudaMemLocation location = {};
+    location.type = device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
+    location.id = device == cudaCpuDeviceId ? 0 : device;
+    return location;
+}
+
+inline cudaError_t cudaMemPrefetchAsync(const void *memory, size_t bytes, int device,
+                                        cudaStream_t stream = 0) {
+    return cudaMemPrefetchAsync(memory, bytes, wb_location(device), 0, stream);
+}
+
+inline cudaError_t cudaMemAdvise(const void *memory, size_t bytes, cudaMemoryAdvise advice, int device) {
+    return cudaMemAdvise(memory, bytes, advice, wb_location(device));
+}
+
+#endif
+#endif
+
+#ifdef __CUDACC__
+
+// These acted on the lanes that were running together. They stay functions, since old code overloads them.
+#define WB_OLD_SHUFFLE(name)                                                                                 \
+    template <class T> __device__ __forceinline__ T wb_##name(T value, int lane, int width = 32) {           \
+        return __##name##_sync(__activemask(), value, lane, width);                                          \
+    }
+WB_OLD_SHUFFLE(shfl)
+WB_OLD_SHUFFLE(shfl_up)
+WB_OLD_SHUFFLE(shfl_down)
+WB_OLD_SHUFFLE(shfl_xor)
+#undef WB_OLD_SHUFFLE
+
+#define __shfl wb_shfl
+#define __shfl_up wb_shfl_up
+#define __shfl_down wb_shfl_down
+#define __shfl_xor wb_shfl_xor
+#define __any(...) __any_sync(__activemask(), __VA_ARGS__)
+#define __all(...) __all_sync(__activemask(), __VA_ARGS__)
+#define __ballot(...) __ballot_sync(__activemask(), __VA_ARGS__)
+
+#endif

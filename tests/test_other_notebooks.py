@@ -1,0 +1,86 @@
+"""Notebooks that were written for nvcc4jupyter, or for a shell."""
+
+import pytest
+
+HELLO = '__global__ void hello() { printf("hello %d\\n", N); }\nint main() { hello<<<1, 1>>>(); cudaDeviceSynchronize(); }'
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "!pip install nvcc4jupyter",
+        "%pip install -q nvcc4jupyter",
+        "!python -m pip install --quiet git+https://example.invalid/someone/nvcc4jupyter.git",
+    ],
+)
+def test_the_opening_lines_install_nothing(kernel, line):
+    result = kernel.ok(f"{line}\n%load_ext nvcc4jupyter\n!nvidia-smi\n!nvcc --version")
+    assert "built in" in result.text
+    assert "Cuda compilation tools" in result.stdout
+
+
+@pytest.mark.parametrize("magic", ['%%cuda -c "-O3  -DN=4"', "%%cu --compiler-args=-DN=4"])
+def test_compiler_arguments(kernel, magic):
+    assert kernel.ok(f"{magic}\n{HELLO}").stdout == "hello 4\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "kind"), [("--timeit", "time"), ('-p -a "--section X"', "profile"), ("-p -l nsys", "timeline")]
+)
+def test_timing_and_profiling(kernel, options, kind):
+    assert kernel.ok(f"%%cuda {options} -c -DN=4\n{HELLO}").tables(kind)
+
+
+def test_a_named_cell_is_saved(kernel):
+    assert kernel.ok(f"%%cuda --name hello.cu\n{HELLO}").stdout == ""
+    assert (kernel.cwd / "src/hello.cu").read_text() == HELLO
+
+
+def test_groups(kernel):
+    kernel.ok("%%cuda_group_save -g shared -n twice.h\nint twice(int x);")
+    kernel.ok('%%cuda_group_save -g shared -n twice.cu\n#include "twice.h"\nint twice(int x) { return 2 * x; }')
+    kernel.ok('%%cuda_group_save --group "one" --name "main.cu"\n#include "twice.h"\nint main() { printf("%d", twice(N)); }')
+    assert kernel.ok('%cuda_group_run -g one -c "-DN=21"').stdout == "42"
+    kernel.ok("%cuda_group_delete -g one")
+    assert "no file that defines main" in kernel.fails("%cuda_group_run -g one", "UsageError").error.text
+
+
+def test_an_error_in_a_group_names_its_file(kernel):
+    kernel.ok("%%cuda_group_save -g one -n main.cu\nint main() {\n    return nothing;\n}")
+    assert "main.cu, line 2" in kernel.fails("%cuda_group_run -g one", "CompileError").error.text
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("%%cuda --fast\nint main() {}", "--fast"),
+        ("%%cuda_group_save -n a.cu\n", "-g NAME"),
+        ("%%cuda_group_save -g ../up -n a.cu\n", "no /"),
+        ("%load_ext autoreload", "not Python"),
+    ],
+)
+def test_misuse(kernel, code, words):
+    assert words in kernel.fails(code, "UsageError").error.text
+
+
+def test_writefile_nvcc_and_run(kernel):
+    kernel.ok(f"%%writefile a.cu\n#include <helper_cuda.h>\n{HELLO}")
+    kernel.ok("!nvcc -DN=5 a.cu")
+    assert kernel.ok("!./a.out").stdout == "hello 5\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "kept", "noted"),
+    [
+        ("-arch sm_60", False, True),
+        ("-gencode arch=compute_70,code=sm_70 -gencode arch=compute_80,code=sm_80", False, True),
+        ("-arch=compute_75", True, True),
+        ("-arch=sm_100 -ptx", True, False),
+    ],
+)
+def test_targets_are_fitted_to_the_device(kernel, flags, kept, noted):
+    kernel.ok("%%writefile echo/nvcc\n#!/bin/sh\necho $@")
+    result = kernel.ok(f"%%bash\nchmod +x echo/nvcc\necho/nvcc {flags} a.cu")
+    assert result.stdout.endswith(" a.cu\n")
+    assert (flags in result.stdout) == kept
+    assert ("this device" in result.text) == noted
