@@ -2,6 +2,7 @@
 // true local, and a later cell binds a reference to it by name and type.
 #include "cell/launches.h"
 #include "cell/mentions.h"
+#include "cell/old_forms.h"
 #include "cell/unit.h"
 #include "cell/view.h"
 
@@ -226,6 +227,11 @@ static void gather(Host *host) {
 
 static bool scan(Host *host, const Tokens *tokens, GError **error) {
     needs_scan(&host->unit->needs, host->scope, tokens);
+    for (const Token *token = tokens_begin(tokens); token->kind; token++)
+        if (token_in(token, "texture surface") && token_is(token + 1, "<") && token->is_free &&
+            scope_kind_of(host->scope, SIDE_HOST, token->text) == NAME_UNKNOWN)
+            return fail_at(error, ERROR_COMPILE, token->position, host->reading->cell, "%s",
+                           old_reference_message(token));
     const Token *call = find_plain_kernel_call(tokens, host->scope);
     return !call || fail_at(error, ERROR_COMPILE, call->position, host->reading->cell,
                             "%s is a kernel, so it must be launched, not called.\n"

@@ -14,3 +14,6 @@ bool old_forms_find_in_file(const char *path, GPtrArray *found);
 
 // Names the modern form of each. NULL if there are none.
 char *old_forms_note(const GPtrArray *found);
+
+// At `texture<` or `surface<`, which no header can bring back: what replaces it.
+const char *old_reference_message(const Token *token);

@@ -67,7 +67,7 @@ char *source_line(const Source *source, int line) {
 
 char *position_name(Position position, const Source *current) {
     const Source *source = position.source;
-    if (source == current)
+    if (source == current && !source->path)
         return g_strdup_printf("line %d", position.line);
     if (source->path)
         return g_strdup_printf("%s, line %d", source->path, position.line);
