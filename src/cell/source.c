@@ -76,17 +76,21 @@ char *position_name(Position position, const Source *current) {
     return g_strdup_printf("an earlier cell, line %d", position.line);
 }
 
+char *position_quote(Position position) {
+    g_autofree char *line = g_strstrip(source_line(position.source, position.line));
+    if (g_utf8_strlen(line, -1) > QUOTED_LINE_MAX_CHARS)
+        memcpy(g_utf8_offset_to_pointer(line, QUOTED_LINE_MAX_CHARS - 3), "...", 4);
+    return g_strdup_printf("%5d | %s", position.line, line);
+}
+
 char *position_message(Position position, const Source *current, const char *message) {
     g_autofree char *valid = g_utf8_make_valid(message, -1);
     if (!position.source)
         return g_steal_pointer(&valid);
     g_autofree char *name = position_name(position, current);
-    g_autofree char *line = g_strstrip(source_line(position.source, position.line));
-    if (g_utf8_strlen(line, -1) > QUOTED_LINE_MAX_CHARS)
-        memcpy(g_utf8_offset_to_pointer(line, QUOTED_LINE_MAX_CHARS - 3), "...", 4);
+    g_autofree char *quote = position_quote(position);
     const char *rest = strchrnul(valid, '\n');
-    return g_strdup_printf("%s: %.*s\n%5d | %s%s", name, (int)(rest - valid), valid, position.line, line,
-                           rest);
+    return g_strdup_printf("%s: %.*s\n%s%s", name, (int)(rest - valid), valid, quote, rest);
 }
 
 bool fail_at(GError **error, ErrorKind kind, Position position, const Source *current, const char *format,

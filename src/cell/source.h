@@ -29,6 +29,9 @@ char *source_line(const Source *source, int line);
 // "line 3" in the `current` cell; else "cell [2], line 3" or "common.h, line 3".
 char *position_name(Position position, const Source *current);
 
+// "    3 | x[i] = 0;"
+char *position_quote(Position position);
+
 // The position's name and the message's first line, then the source line, then the rest of the message.
 char *position_message(Position position, const Source *current, const char *message);
 

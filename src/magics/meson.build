@@ -5,7 +5,7 @@ magics_sources = files(
   'buffers.c',
   'check.c',
   'comparison.c',
-  'device.c',
+  'compute_sanitizer.c', 'device.c', 'nsight.c', 'profile.c', 'profile_page.c', 'sanitize.c',
   'expect.c',
   'expression.c',
   'files.c',

@@ -21,6 +21,8 @@
     ROW(OCCUPANCY) \
     ROW(PTX) \
     ROW(SASS) \
+    ROW(PROFILE) \
+    ROW(SANITIZE) \
     ROW(TIMINGS) \
     ROW(FLAGS) \
     ROW(PROGRAM) \

@@ -79,8 +79,10 @@ static json_t *answer(cudaError_t error) {
 
 json_t *buffers_make(json_t *request, int *descriptor) {
     own_calls_begin();
-    cudaError_t error = sharing()->create(MAX(described(request).mapping.bytes, 1),
-                                          json_get_flag(request, "is_unified"), descriptor);
+    cudaError_t error = json_get_flag(request, "is_plain")
+                            ? cudaSuccess
+                            : sharing()->create(MAX(described(request).mapping.bytes, 1),
+                                                json_get_flag(request, "is_unified"), descriptor);
     return answer(error ? error : add(request, *descriptor, true));
 }
 

@@ -58,7 +58,8 @@ static bool settle(void) {
                                "was_reset", fault != error, "launch", launches_culprit()));
     } else {
         launches_collect();
-        set("refused", launches_refused());
+        set("refused", launches_refused(false));
+        set("any_refused", launches_refused(true));
         if (launches_any())
             set("overrun", buffers_check_slack(json_object_get(run.request, "guarded")));
     }
@@ -230,17 +231,29 @@ void warpbook_resume(void) {
     configure_simulator(false);
 }
 
+// Takes the event, and serves requests until the kernel lets the cell go on. Returns the answer's value.
+static double ask(json_t *event) {
+    send_message(event, -1);
+    json_t *resume = serve();
+    bool must_stop = json_get_flag(resume, "stop");
+    double value = json_get_number(resume, "value");
+    json_decref(resume);
+    if (must_stop)
+        stop();
+    return value;
+}
+
 void warpbook_magic(int index, const WbValue *values, int count) {
     if (!settle())
         stop();
     json_t *event = json_pack("{s:s, s:i, s:o}", "event", "magic", "index", index, "values",
                               values_describe(values, count));
-    if (simulator && json_get_flag(run.options, "profile"))
-        json_object_set_new(event, "profile", parsed(simulator->profile()));
-    send_message(event, -1);
-    json_t *resume = serve();
-    bool must_stop = json_get_flag(resume, "stop");
-    json_decref(resume);
-    if (must_stop)
+    ask(event);
+}
+
+double warpbook_count(const char *key) {
+    if (!settle())
         stop();
+    return ask(json_pack("{s:s, s:s, s:o*}", "event", "count", "key", key, "profile",
+                         simulator ? parsed(simulator->profile()) : NULL));
 }

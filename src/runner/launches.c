@@ -34,7 +34,7 @@ static struct {
     GPtrArray *idle_events[MAX_DEVICES];
     volatile uint32_t *finished; // pinned: the GPU sets one for each timing, and a fault can't hide them
     Row refused;
-    cudaError_t refusal, last_read, fault_before_reset;
+    cudaError_t refusal, last_refusal, last_read, fault_before_reset;
     json_t *culprit_before_reset;
 } record;
 
@@ -43,7 +43,7 @@ void launches_begin(bool is_timed, bool times_copies) {
     record.times_copies = times_copies;
     record.row_count = record.last_row = 0;
     record.any = record.is_internal = false;
-    record.refusal = record.last_read = record.fault_before_reset = cudaSuccess;
+    record.refusal = record.last_refusal = record.last_read = record.fault_before_reset = cudaSuccess;
     g_clear_pointer(&record.culprit_before_reset, json_decref);
 }
 
@@ -140,7 +140,7 @@ static void end_timing(int index, cudaStream_t stream) {
 cudaError_t launch_end(const Launch *launch, Ticket ticket, cudaError_t error) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&record.lock);
     if (error && launch->kernel && !record.refusal) {
-        record.refusal = error;
+        record.refusal = record.last_refusal = error;
         record.refused = (Row){.launch = *launch, .statement = board->statement};
     }
     Row *row = ticket.timing >= -1 && !error ? row_for(launch) : NULL;
@@ -237,14 +237,14 @@ json_t *launches_rows(void) {
     return rows;
 }
 
-json_t *launches_refused(void) {
-    if (!record.refusal)
+json_t *launches_refused(bool even_if_read) {
+    cudaError_t refusal = even_if_read ? record.last_refusal : record.refusal;
+    if (!refusal)
         return NULL;
     json_t *refused = describe_row(&record.refused);
-    json_object_update_new(refused,
-                           json_pack("{s:s, s:s, s:o*}", "name", REAL(cudaGetErrorName)(record.refusal),
-                                     "text", REAL(cudaGetErrorString)(record.refusal), "kernel",
-                                     modules_attributes(record.refused.launch.kernel)));
+    json_object_update_new(refused, json_pack("{s:s, s:s, s:o*}", "name", REAL(cudaGetErrorName)(refusal),
+                                              "text", REAL(cudaGetErrorString)(refusal), "kernel",
+                                              modules_attributes(record.refused.launch.kernel)));
     return refused;
 }
 

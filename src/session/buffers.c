@@ -95,8 +95,9 @@ static bool allocate(Session *session, Runner *runner, Buffer *buffer, GError **
         return refuse_size(session, runner, buffer, bytes, error);
     g_autoptr(GError) refusal = NULL;
     int descriptor = -1;
-    json_auto_t *reply =
-        runner_call(runner, session->frontend, request_about("make_buffer", buffer), &descriptor, &refusal);
+    json_t *request = request_about("make_buffer", buffer);
+    json_object_set_new(request, "is_plain", json_boolean(runner->watched_for)); // tools see only cudaMalloc
+    json_auto_t *reply = runner_call(runner, session->frontend, request, &descriptor, &refusal);
     if (reply) {
         buffer->descriptor = descriptor;
         return true;
@@ -200,7 +201,7 @@ static bool copy_one(Session *session, Runner *runner, Buffer *copy, GError **er
     return is_copied;
 }
 
-static GHashTable *copy_all(Session *session, Runner *runner, GError **error) {
+GHashTable *buffers_copy_all(Session *session, Runner *runner, GError **error) {
     g_autoptr(GHashTable) copies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)buffer_free);
     if (g_hash_table_size(session->buffers) && !session_runner(session, error)) {
         error_append(
@@ -218,13 +219,8 @@ static GHashTable *copy_all(Session *session, Runner *runner, GError **error) {
     return g_steal_pointer(&copies);
 }
 
-bool buffers_copy_all(Session *session, Runner *runner, GError **error) {
-    g_autoptr(GHashTable) copies = copy_all(session, runner, error);
-    return copies != NULL;
-}
-
 bool buffers_move_all(Session *session, Runner *runner, GError **error) {
-    GHashTable *copies = copy_all(session, runner, error);
+    GHashTable *copies = buffers_copy_all(session, runner, error);
     if (!copies)
         return false;
     g_hash_table_unref(session->buffers);

@@ -30,6 +30,6 @@ void buffers_count(const Session *session);
 bool buffers_map_all(Session *session, GError **error);
 
 // Makes a copy of each buffer in another runner. buffers_copy_all leaves the session's own as they are.
-bool buffers_copy_all(Session *session, Runner *runner, GError **error);
+GHashTable *buffers_copy_all(Session *session, Runner *runner, GError **error);
 // The same, and the copies take their place: that runner must now become the session's.
 bool buffers_move_all(Session *session, Runner *runner, GError **error);

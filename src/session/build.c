@@ -18,7 +18,7 @@ static GPtrArray *words_from(const GPtrArray *names) {
 }
 
 // "sum" from "ns::sum<float>".
-static const char *plain_name(const char *name) {
+const char *plain_name(const char *name) {
     g_autofree char *qualified = g_strndup(name, strcspn(name, "<"));
     const char *colon = strrchr(qualified, ':');
     return g_intern_string(colon ? colon + 1 : qualified);
@@ -422,15 +422,20 @@ static bool has_entry(const Module *module, const char *symbol) {
     return false;
 }
 
-Position build_device_position(const Build *build, const char *kernel, const char *file, int line) {
+GPtrArray *build_device_sources(const Build *build, const char *kernel) {
     g_autofree char *name = kernel ? demangle_name(kernel) : NULL;
     const Module *own = name ? g_hash_table_lookup(build->modules, plain_name(name)) : NULL;
     if (own || build->unit.kind == UNIT_NVCC)
-        return sources_position(own ? own->sources : build->files, file, line);
+        return own ? own->sources : build->files;
     for (GList *each = build->session->modules.head; each; each = each->next) // through a pointer or a graph
         if (has_entry(each->data, kernel))
-            return sources_position(((Module *)each->data)->sources, file, line);
-    return (Position){0};
+            return ((Module *)each->data)->sources;
+    return NULL;
+}
+
+Position build_device_position(const Build *build, const char *kernel, const char *file, int line) {
+    const GPtrArray *sources = file ? build_device_sources(build, kernel) : NULL;
+    return sources ? sources_position(sources, file, line) : (Position){0};
 }
 
 Position build_host_position(const Build *build, const uint64_t *offsets, size_t count) {

@@ -35,6 +35,11 @@ void build_show_warnings(const Build *build);
 // The `load` request, without its options.
 json_t *build_describe(const Build *build);
 
+// "sum", interned, for "ns::sum<float>".
+const char *plain_name(const char *name);
+
+// Those of the unit that holds a kernel, given by its mangled name (see sources_position); or NULL.
+GPtrArray *build_device_sources(const Build *build, const char *kernel);
 // The place that the simulator names in a kernel, given by its mangled name.
 Position build_device_position(const Build *build, const char *kernel, const char *file, int line);
 // The innermost place in the user's code among offsets in the object. It compiles again, with line tables.

@@ -19,7 +19,7 @@ void devices_define_macros(const Session *session, Scope *scope) {
     int version = toolkit ? toolkit->version : 0;
     g_autofree char *list = g_strdup_printf(
         "WARPBOOK_SIMULATED %d;__CUDACC__ 1;__NVCC__ 1;__CUDACC_VER_MAJOR__ %d;__CUDACC_VER_MINOR__ %d",
-        session->is_simulated, version / 1000, version % 1000 / 10);
+        session->is_simulated && !session->is_copy, version / 1000, version % 1000 / 10);
     g_auto(GStrv) macros = g_strsplit(list, ";", -1);
     for (char **macro = macros; *macro; macro++)
         scope_define_macro(scope, *macro, false);
@@ -88,7 +88,7 @@ static Runner *open_device(Session *session, Runner *started, bool is_simulated,
              "this Warpbook was built without its simulator.\nBuild it with -Dsimulator=true.");
         return NULL;
     }
-    runner = runner ? runner : runner_start(is_simulated, index, NULL, error);
+    runner = runner ? runner : session_start_runner(session, is_simulated, index, error);
     return runner && await_device(session, runner, index, error) ? g_steal_pointer(&runner) : NULL;
 }
 
@@ -128,6 +128,13 @@ bool devices_choose(Session *session, GError **error) {
                             refusal ? (int)strcspn(refusal->message, "\n") : -1,
                             refusal ? refusal->message : "WARPBOOK_DEVICE is sim.");
     return true;
+}
+
+bool devices_open(Session *session, bool is_simulated, int index, GError **error) {
+    Runner *runner = open_device(session, NULL, is_simulated, index, error);
+    if (runner)
+        adopt(session, runner, index);
+    return runner != NULL;
 }
 
 bool devices_use(Session *session, bool is_simulated, int index, GError **error) {

@@ -9,6 +9,9 @@ void devices_start_runner(Session *session);
 // Follows WARPBOOK_DEVICE, unless a device has been chosen.
 bool devices_choose(Session *session, GError **error);
 
+// For a session that has no device yet.
+bool devices_open(Session *session, bool is_simulated, int index, GError **error);
+
 // Moves to another device, with the buffers.
 bool devices_use(Session *session, bool is_simulated, int index, GError **error);
 
@@ -21,5 +24,5 @@ char *gpu_problem(const json_t *description, int index);
 // 90 for sm_90; a guess until a device has been chosen.
 int devices_architecture(const Session *session);
 
-// WARPBOOK_SIMULATED, __CUDA_ARCH__ and the like.
+// WARPBOOK_SIMULATED, __CUDA_ARCH__ and the like. In a copy the first is 0, so that it does the GPU's work.
 void devices_define_macros(const Session *session, Scope *scope);

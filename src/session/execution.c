@@ -2,6 +2,7 @@
 
 #include "compiler/demangle.h"
 #include "session/buffers.h"
+#include "session/counts.h"
 #include "session/findings.h"
 #include "session/launch_table.h"
 #include "session/outcome.h"
@@ -14,8 +15,8 @@
 static bool run_magic(Run *run, MagicCall *call, GError **error) {
     call->run = run->runner ? run : NULL;
     call->scope = run->session->scope;
-    return (run->options->is_quiet && !call->magic->runs_quietly) || call->magic->run(call, error) ||
-           magic_place_error(call, error);
+    return ((run->options->is_quiet || run->session->is_copy) && !call->magic->runs_quietly) ||
+           call->magic->run(call, error) || magic_place_error(call, error);
 }
 
 bool execution_of_magics(Run *run, GError **error) {
@@ -74,10 +75,19 @@ static void take_report(Run *run, json_t *report) {
 static void serve_magic(Run *run, const json_t *event, GError **failure) {
     MagicCall *call = run->calls->pdata[json_get_integer(event, "index")];
     call->values = json_object_get(event, "values");
-    call->profile = json_object_get(event, "profile");
     bool goes_on = !run->unsupported && run_magic(run, call, failure);
-    call->values = call->profile = NULL;
+    call->values = NULL;
     runner_send(run->runner, json_pack("{s:s, s:b}", "request", "resume", "stop", !goes_on), -1);
+}
+
+static void serve_count(Run *run, const json_t *event, GError **failure) {
+    g_autoptr(GError) refusal = NULL;
+    double value;
+    if (!counts_answer(run, event, &value, &refusal))
+        fail_at(failure, ERROR_USAGE, run_statement_position(run), run->reading.cell, "%s", refusal->message);
+    runner_send(run->runner,
+                json_pack("{s:s, s:b, s:f}", "request", "resume", "stop", refusal != NULL, "value", value),
+                -1);
 }
 
 // Returns the reply, or NULL if the runner is lost. `failure` is a magic's, or else says how it was lost.
@@ -96,6 +106,8 @@ static json_t *follow(Run *run, json_t *request, int descriptor, GError **failur
             confirm_variable(run, message);
         else if (!strcmp(event, "report"))
             take_report(run, message);
+        else if (!strcmp(event, "count"))
+            serve_count(run, message, failure);
         else
             serve_magic(run, message, failure);
     }
@@ -172,14 +184,15 @@ bool execution_load(Run *run, GError **error) {
         return false;
     run->runner->may_hold_state |= release_imports_leave_state(run->build.object->imports);
     json_t *request = build_describe(&run->build);
-    json_object_set_new(request, "options",
-                        json_pack("{s:b, s:b, s:b, s:i, s:b, s:b}", "is_program", run->reading.is_program,
-                                  "timed", run->session->shows_timings || run->report, "copies",
-                                  options->times_copies, "checks",
-                                  options->checks_all ? SIM_CHECKS_ALL
-                                  : options->is_quiet ? SIM_CHECKS_BOUNDS
-                                                      : SIM_CHECKS_DEFAULT,
-                                  "profile", options->profiles, "trace", options->traces));
+    json_object_set_new(
+        request, "options",
+        json_pack("{s:b, s:b, s:b, s:i, s:b, s:b}", "is_program", run->reading.is_program, "timed",
+                  run->session->shows_timings || run->report, "copies", options->times_copies, "checks",
+                  options->is_quiet        ? SIM_CHECKS_BOUNDS
+                  : run->session->findings ? SIM_CHECKS_ALL
+                                           : SIM_CHECKS_DEFAULT,
+                  "profile", options->profiles || (run->session->counts && !options->is_quiet), "trace",
+                  options->traces));
     GError *failure = NULL;
     int input = renew_input(&run->runner->process);
     run->runner->process.line_count = 0;
@@ -239,7 +252,8 @@ static bool conclude(Run *run, json_t *reply, GError *failure, GError **error) {
         outcome_note_lost_lines(run);
         if (session->shows_timings && !run->options->hides_timings && !json_object_get(reply, "fault"))
             show_launch_table(session, json_object_get(reply, "launches"));
-        has_succeeded = findings_show(run, reply, has_succeeded ? error : NULL) && has_succeeded;
+        findings_take(run, reply);
+        counts_take(run, reply);
     }
     if (run->reading.is_program)
         return has_succeeded;
@@ -247,7 +261,9 @@ static bool conclude(Run *run, json_t *reply, GError *failure, GError **error) {
     if (has_succeeded)
         drop_unkept_variables(run);
     if (!reply || json_object_get(reply, "fault") || json_get_flag(reply, "has_ended")) {
-        error_append(error, session_lose_runner(session));
+        g_autofree char *losses = session_lose_runner(session);
+        if (!session->is_copy)
+            error_append(error, g_steal_pointer(&losses));
         run->runner = NULL;
     }
     return has_succeeded;

@@ -28,7 +28,7 @@ typedef struct {
     char **sources, **arguments; // of a whole program
     bool is_quiet;               // a rehearsal: nothing is shown, and only magics with `runs_quietly` run
     bool hides_timings, times_copies;
-    bool checks_all, profiles, traces; // on the simulator
+    bool profiles, traces; // on the simulator
     guint snapshot; // from snapshot_new: the buffers that the cell mentions are saved in it, or restored from
                     // it
     guint repeat;   // new for each pass over the cell, since a buffer is restored once in each
@@ -88,9 +88,8 @@ struct MagicCall {
     GString *code;
 
     // In `run`:
-    Run *run;        // NULL if the cell has no code
-    json_t *values;  // see runner/values.h
-    json_t *profile; // the counts so far, if they are being taken
+    Run *run;       // NULL if the cell has no code
+    json_t *values; // see runner/values.h
 };
 
 // `text` is the whole line. An unknown name is a UsageError that offers the nearest.

@@ -3,7 +3,7 @@ session_sources = files(
   'build.c',
   'cell.c',
   'complaints.c',
-  'devices.c',
+  'copy.c', 'counts.c', 'devices.c',
   'doctor.c',
   'execution.c',
   'findings.c',

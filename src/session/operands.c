@@ -36,6 +36,13 @@ static bool may_be_on_device(const MagicCall *call, const Token *token) {
            (variable->is_buffer || (variable->type && token_is(tokens_end(variable->type) - 1, "*")));
 }
 
+// `profile.KEY`, unless the user has a `profile` of their own.
+static bool names_count(const MagicCall *call, const Token *token, const Token *begin, const Token *end) {
+    return token + 2 < end && token_is(token, "profile") && token_is(token + 1, ".") &&
+           token_is_identifier(token + 2) && (token == begin || !token_in(token - 1, ". -> ::")) &&
+           !scope_variable(call->scope, token->text);
+}
+
 char *host_expression(const MagicCall *call, const Token *begin, const Token *end) {
     GString *code = g_string_new(NULL);
     for (const Token *token = begin; token < end; token++) {
@@ -43,6 +50,11 @@ char *host_expression(const MagicCall *call, const Token *begin, const Token *en
                           (token == begin || !token_in(token - 1, ". -> :: &")) &&
                           !token_in(token_skip(token + 1), "= += -= *= ++ --");
         g_string_append(code, token->joined ? "" : " ");
+        if (names_count(call, token, begin, end)) {
+            token += 2;
+            g_string_append_printf(code, "warpbook_count(\"%s\")", token->text);
+            continue;
+        }
         if (!is_element) {
             g_string_append(code, token->text);
             continue;

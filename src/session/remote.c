@@ -81,6 +81,8 @@ bool runner_await_start(Runner *runner, Frontend *frontend, GError **error) {
 void runner_free(Runner *runner) {
     if (!runner)
         return;
+    if (runner->watched_for && !runner->is_lost && shutdown(runner->socket, SHUT_RDWR) == 0)
+        process_wait(&runner->process, -1, runner->watched_for, NULL);
     process_stop(&runner->process);
     close(runner->socket);
     munmap(runner->board, sizeof(Board));

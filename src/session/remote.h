@@ -10,10 +10,11 @@ typedef struct {
     int socket;
     Board *board;
     bool is_simulated;
-    json_t *description; // the reply to `describe`, once runner_await_start has read it
-    bool is_used;        // the user's code or buffers have been in it
-    bool may_hold_state; // that no variable shows: see release.h
-    bool is_lost;        // it has died, or must be replaced: it answers no more requests
+    json_t *description;   // the reply to `describe`, once runner_await_start has read it
+    bool is_used;          // the user's code or buffers have been in it
+    bool may_hold_state;   // that no variable shows: see release.h
+    bool is_lost;          // it has died, or must be replaced: it answers no more requests
+    Frontend *watched_for; // if it runs under a tool, which runner_free lets finish its report
 } Runner;
 
 // It describes the devices and opens one in the background. `launcher` is NULL, or a tool's command to run it

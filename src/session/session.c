@@ -9,17 +9,30 @@
 
 enum { REAP_INTERVAL_MS = 200, MAX_NAMED_LOSSES = 12 };
 
-Session *session_new(const Magic *const *magics) {
+static Session *session_around(const Magic *const *magics, Compiler *compiler, Scope *scope) {
     Session *session = g_new(Session, 1);
     *session = (Session){.magics = magics,
-                         .compiler = compiler_new(),
-                         .scope = scope_new(),
+                         .compiler = compiler,
+                         .scope = scope,
                          .flags = words_new(),
                          .shows_timings = true,
                          .buffers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)buffer_free),
                          .system_macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                                 (GDestroyNotify)g_hash_table_unref)};
     return session;
+}
+
+Session *session_new(const Magic *const *magics) {
+    return session_around(magics, compiler_new(), scope_new());
+}
+
+Session *session_new_copy(const Session *session, Frontend *frontend) {
+    Session *copy = session_around(session->magics, session->compiler, scope_copy(session->scope));
+    copy->frontend = frontend;
+    copy->cell = session->cell;
+    copy->is_copy = true;
+    words_extend(copy->flags, words_of(session->flags));
+    return copy;
 }
 
 void session_reset(Session *session) {
@@ -38,12 +51,11 @@ void session_reset(Session *session) {
     devices_define_macros(session, session->scope);
 }
 
-void session_free(Session *session) {
+static void free_all_but_compiler(Session *session) {
     session->frontend = NULL;
     session_reset(session);
     runner_free(session->runner);
     runner_free(session->spare);
-    compiler_free(session->compiler);
     scope_free(session->scope);
     g_ptr_array_unref(session->flags);
     g_hash_table_unref(session->buffers);
@@ -53,7 +65,24 @@ void session_free(Session *session) {
     g_free(session->device_note);
     g_free(session->release_note);
     g_free(session);
+}
+
+void session_free(Session *session) {
+    Compiler *compiler = session->compiler;
+    free_all_but_compiler(session);
+    compiler_free(compiler);
     processes_reap(true);
+}
+
+void session_free_copy(Session *copy) {
+    free_all_but_compiler(copy);
+}
+
+Runner *session_start_runner(Session *session, bool is_simulated, int index, GError **error) {
+    Runner *runner = runner_start(is_simulated, index, session->tool, error);
+    if (runner && session->tool)
+        runner->watched_for = session->frontend;
+    return runner;
 }
 
 static void warm_up(Session *session) {
@@ -98,8 +127,8 @@ Runner *session_runner(Session *session, GError **error) {
             session_note(session, NOTE_WARNING, "The process that runs cells ended since the last one. %s",
                          losses);
     }
-    if (!session->runner &&
-        !(session->runner = runner_start(session->is_simulated, session->device_index, NULL, error)))
+    if (!session->runner && !(session->runner = session_start_runner(session, session->is_simulated,
+                                                                     session->device_index, error)))
         return NULL;
     Runner *runner = session->runner;
     if (runner->is_used)
@@ -118,7 +147,8 @@ Runner *session_fresh_runner(Session *session, GError **error) {
         g_clear_pointer(&runner, runner_free);
     if (!runner && session->runner && !session->runner->is_used && !has_died(session->runner))
         runner = g_steal_pointer(&session->runner);
-    runner = runner ? runner : runner_start(session->is_simulated, session->device_index, NULL, error);
+    runner =
+        runner ? runner : session_start_runner(session, session->is_simulated, session->device_index, error);
     session->wants_spare = true;
     return runner && devices_await(session, runner, error) ? g_steal_pointer(&runner) : NULL;
 }

@@ -13,6 +13,8 @@
 #include "session/remote.h"
 
 typedef struct Magic Magic;
+typedef struct Findings Findings;
+typedef struct Counts Counts;
 
 typedef struct {
     const Magic *const *magics; // ends with NULL
@@ -39,10 +41,19 @@ typedef struct {
     GQueue modules;            // of Module, the latest first
     GHashTable *system_macros; // see surroundings.c
     GData *attachments;        // what magics keep between cells; %reset clears it
+
+    Findings *findings; // while %%sanitize gathers them, else NULL
+    Counts *counts;     // the same for %%profile
+    bool is_copy;       // see copy.h
+    char **tool;        // what a copy's runners are started under, or NULL
 } Session;
 
 Session *session_new(const Magic *const *magics);
 void session_free(Session *session);
+
+// It has the definitions and settings, shares the compiler, and has no device yet.
+Session *session_new_copy(const Session *session, Frontend *frontend);
+void session_free_copy(Session *copy);
 
 // Starts what the next cell will need. Returns the milliseconds until it wants another call, or -1.
 int session_idle(Session *session);
@@ -50,6 +61,8 @@ int session_idle(Session *session);
 // Forgets all that cells have defined and set, except the choice of device.
 void session_reset(Session *session);
 
+// A new one, under the session's tool if it has one.
+Runner *session_start_runner(Session *session, bool is_simulated, int index, GError **error);
 // The runner for cells, started if need be.
 Runner *session_runner(Session *session, GError **error);
 // One that has run nothing, for a whole program. The caller frees it.

@@ -76,7 +76,7 @@ bool repeater_run_under_heading(Repeater *repeater, RunReport *report, GError **
 bool repeater_rehearse(Repeater *repeater, RunReport *report, GError **error) {
     Continuation quiet = repeater->rest;
     quiet.options.is_quiet = true;
-    quiet.options.profiles = quiet.options.checks_all = quiet.options.traces = false;
+    quiet.options.profiles = quiet.options.traces = false;
     return run_once(quiet, report, error);
 }
 

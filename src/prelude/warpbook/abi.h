@@ -47,6 +47,7 @@ void warpbook_launch(const void *kernel, void **arguments);
 void warpbook_pause(void);
 void warpbook_resume(void);
 void warpbook_magic(int index, const WbValue *values, int count);
+double warpbook_count(const char *key); // profile.KEY
 
 // Gives a pointer to a buffer's start the buffer's shape.
 void warpbook_resolve(WbValue *value);

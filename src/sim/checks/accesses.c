@@ -141,13 +141,19 @@ static bool races_with(Watcher *watcher, const SimAccess *access, unsigned lane,
            (witnesses->other >= horizon.settled && race_check(watcher, access, lane, witnesses->other, kind));
 }
 
+// Atomics never race with each other, unless their scope is one block.
+INLINE bool minds_updates(const SimAccess *access, SimAccessKind kind) {
+    return kind != SIM_ATOMIC ||
+           (access->op->scope == SIM_SCOPE_BLOCK && access->region->space != SIM_SHARED);
+}
+
 // Reads come first: they tell a lost update from two stores that merely collide.
 __attribute__((noinline)) static bool cell_races(Watcher *watcher, const Shadow *shadow,
                                                  const SimAccess *access, unsigned lane, size_t cell) {
     Horizon horizon = horizon_of(&watcher->order, shadow);
     return (access->kind != SIM_READ && shadow->reads &&
             races_with(watcher, access, lane, horizon, &shadow->reads[cell], SIM_READ)) ||
-           (access->kind != SIM_ATOMIC && shadow->updates &&
+           (minds_updates(access, access->kind) && shadow->updates &&
             races_with(watcher, access, lane, horizon, &shadow->updates[cell], SIM_ATOMIC)) ||
            races_with(watcher, access, lane, horizon, &(Witnesses){shadow->writes[cell]}, SIM_WRITE);
 }
@@ -170,7 +176,7 @@ INLINE void visit_cells(Watcher *watcher, Shadow *shadow, const SimAccess *acces
         for (size_t cell = (start + offsets[lane]) >> shift, end = cell + span; cell < end; cell++) {
             if (G_UNLIKELY(is_foreign(horizon, writes[cell], mine) ||
                            (kind != SIM_READ && has_foreign(horizon, reads, cell, mine)) ||
-                           (kind != SIM_ATOMIC && has_foreign(horizon, updates, cell, mine))))
+                           (minds_updates(access, kind) && has_foreign(horizon, updates, cell, mine))))
                 raced = raced || cell_races(watcher, shadow, access, lane, cell);
             if (kind == SIM_WRITE) {
                 fresh += writes[cell] < horizon.began;

@@ -1,0 +1,12 @@
+// Checks a cell with NVIDIA's compute-sanitizer, and reads what that says.
+#pragma once
+
+#include "session/findings.h"
+
+// Runs a copy of the cell under each of its tools, until one fails, which sets `failure`. Returns NULL; or,
+// if the program itself does not work here, why not, and then the findings mean nothing.
+char *compute_sanitizer_run(const char *program, const Continuation *rest, Findings *findings,
+                            GError **failure);
+
+// Adds a log's findings. Returns NULL, or why the log can't be trusted.
+char *compute_sanitizer_read(const char *log, Findings *findings);

@@ -1,0 +1,141 @@
+#include "session/copy.h"
+
+#include "cell/lexer.h"
+#include "cell/splitter.h"
+#include "compiler/words.h"
+#include "session/buffers.h"
+#include "session/devices.h"
+#include "session/modules.h"
+
+#include <glib/gstdio.h>
+
+typedef struct {
+    Frontend base;
+    Frontend *real;
+} Muffler;
+
+static Frontend *real_of(Frontend *muffler) {
+    return ((Muffler *)muffler)->real;
+}
+
+static void drop_stream(Frontend *self, StreamName name, const char *bytes, size_t length) {}
+static void drop_result(Frontend *self, json_t *bundle) {}
+static void drop_clear(Frontend *self) {}
+
+// Only progress has an id.
+static void pass_display(Frontend *self, json_t *bundle, const char *id) {
+    if (id)
+        real_of(self)->display(real_of(self), bundle, id);
+}
+
+static void pass_update(Frontend *self, json_t *bundle, const char *id) {
+    real_of(self)->update(real_of(self), bundle, id);
+}
+
+static WaitResult pass_wait(Frontend *self, struct pollfd *descriptors, size_t count, int timeout_ms) {
+    return real_of(self)->wait(real_of(self), descriptors, count, timeout_ms);
+}
+
+static bool pass_request_input(Frontend *self, const char *prompt) {
+    return real_of(self)->request_input(real_of(self), prompt);
+}
+
+static char *pass_take_input(Frontend *self) {
+    return real_of(self)->take_input(real_of(self));
+}
+
+static const char *pass_request_id(Frontend *self) {
+    return real_of(self)->request_id(real_of(self));
+}
+
+static Muffler muffler_for(Frontend *real) {
+    return (Muffler){{.stream = drop_stream,
+                      .display = pass_display,
+                      .update = pass_update,
+                      .result = drop_result,
+                      .clear = drop_clear,
+                      .wait = pass_wait,
+                      .request_input = pass_request_input,
+                      .take_input = pass_take_input,
+                      .request_id = pass_request_id},
+                     real};
+}
+
+static void drop_uncopied_variables(Session *copy) {
+    g_autoptr(GList) variables = g_hash_table_get_values(copy->scope->variables);
+    for (GList *each = variables; each; each = each->next) {
+        const Variable *variable = each->data;
+        if (!variable->is_plain && !buffers_find(copy, variable->name))
+            scope_drop_variable(
+                copy->scope, variable->name,
+                "can't be used here: on a GPU, %%sanitize and %%profile work on a copy of the "
+                "notebook, which has only its buffers and plain numbers");
+    }
+}
+
+static bool copy_state(Session *session, Session *copy, GError **error) {
+    GHashTable *buffers = buffers_copy_all(session, copy->runner, error);
+    if (!buffers)
+        return false;
+    g_hash_table_unref(copy->buffers);
+    copy->buffers = buffers;
+    const BoardNumber *numbers = session->runner && session->runner->is_used ? session->runner->board->numbers
+                                                                             : session->saved_numbers;
+    if (numbers)
+        memcpy(copy->runner->board->numbers, numbers, sizeof copy->runner->board->numbers);
+    copy->runner->is_used = true;
+    return true;
+}
+
+static bool is_program(const Continuation *rest) {
+    g_autoptr(Tokens) tokens = lex_source(rest->cell, rest->offset, true);
+    return defines_main(tokens);
+}
+
+bool continuation_run_in_copy(const Continuation *rest, CopyOptions options, GError **error) {
+    Session *session = rest->session;
+    Muffler muffler = muffler_for(session->frontend);
+    Session *copy = session_new_copy(session, &muffler.base);
+    copy->tool = options.tool;
+    copy->findings = options.findings;
+    copy->counts = options.counts;
+    bool has_succeeded = devices_open(copy, !options.tool, options.tool ? session->device_index : 0, error) &&
+                         (is_program(rest) || copy_state(session, copy, error));
+    drop_uncopied_variables(copy);
+    has_succeeded = has_succeeded &&
+                    continuation_run(&(Continuation){copy, rest->cell, rest->offset, rest->options}, error);
+    session_free_copy(copy);
+    buffers_count(session);
+    return has_succeeded;
+}
+
+static char *take_logs(const char *folder) {
+    GString *all = g_string_new(NULL);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    for (const char *name; files && (name = g_dir_read_name(files));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL), *text = NULL;
+        if (g_file_get_contents(path, &text, NULL, NULL))
+            g_string_append(all, text);
+        g_remove(path);
+    }
+    g_rmdir(folder);
+    return g_string_free(all, FALSE);
+}
+
+bool continuation_run_under_tool(const Continuation *rest, const char *program, const char *arguments,
+                                 Findings *findings, char **log, GError **error) {
+    g_autofree char *folder = g_dir_make_tmp("warpbook-XXXXXX", error);
+    if (!folder) {
+        *log = g_strdup("");
+        return false;
+    }
+    g_auto(GStrv) split = g_strsplit(arguments, " ", -1);
+    g_autoptr(GPtrArray) command = words_new();
+    words_add(command, program);
+    words_extend(command, split);
+    words_add(command, "--log-file");
+    words_take(command, g_build_filename(folder, "%p.log", NULL)); // a cell may need several processes
+    bool has_succeeded = continuation_run_in_copy(rest, (CopyOptions){words_of(command), findings}, error);
+    *log = take_logs(folder);
+    return has_succeeded;
+}

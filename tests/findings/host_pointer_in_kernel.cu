@@ -1,0 +1,7 @@
+// finds invalid_pointer by default: host pointer
+__global__ void fill(int *x) {
+    x[threadIdx.x] = 1; // here
+}
+int *x = (int *)malloc(32 * sizeof(int)); // wrong
+%buffer x int[32] // right
+fill<<<1, 32>>>(x);

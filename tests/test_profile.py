@@ -1,0 +1,158 @@
+"""%%profile, and profile.KEY in %check. The counts are the simulator's on any device."""
+
+import csv
+
+import pytest
+from harness import ROOT
+
+PATTERNS = ROOT / "tests/patterns"
+
+TRANSPOSE = """\
+template <int PAD> __global__ void transpose(const float *in, float *out, int n) {
+    __shared__ float tile[32][32 + PAD];
+    int x = threadIdx.x, y = threadIdx.y;
+    tile[y][x] = in[(blockIdx.y * 32 + y) * n + blockIdx.x * 32 + x];
+    __syncthreads();
+    out[(blockIdx.x * 32 + y) * n + blockIdx.y * 32 + x] = tile[x][y];
+}
+__global__ void gather(const float *in, float *out, int stride) {
+    out[threadIdx.x] = in[threadIdx.x * stride] * 2.5f + 1;
+}
+%buffer in float[64][64] = i
+%buffer out float[64][64]"""
+
+
+@pytest.fixture
+def prepared(kernel):
+    kernel.ok(TRANSPOSE)
+    return kernel
+
+
+def counts(result, *keys):
+    (table,) = result.tables("profile")
+    return {row["line"]: tuple(row[key] for key in keys) for row in table["rows"] if any(row[key] for key in keys)}
+
+
+def test_bank_conflicts_fall_on_their_line(prepared):
+    launch = "%%profile sim\ntranspose<{}><<<dim3(2, 2), dim3(32, 32)>>>(in, out, 64);"
+    plain, padded = (prepared.ok(launch.format(pad)) for pad in (0, 1))
+    assert counts(plain, "shared_requests", "shared_wavefronts") == {4: (128, 128), 6: (128, 4096)}
+    assert counts(padded, "shared_requests", "shared_wavefronts") == {4: (128, 128), 6: (128, 128)}
+    assert counts(plain, "global_requests", "global_sectors") == {4: (128, 512), 6: (128, 512)}
+    assert counts(plain, "barriers") == {5: (4,)}
+    assert "line 6, the most wasteful" in plain.text
+    assert "busiest bank for 32" in plain.text
+    assert "__syncthreads();" in plain.text
+    assert "wasteful" not in padded.text
+    assert {row["kernel"] for row in plain.tables("profile")[0]["rows"]} == {"transpose<0>"}
+
+
+def test_strided_reads_are_drawn_over_sectors(prepared):
+    result = prepared.ok("%%profile sim\ngather<<<1, 64>>>(in, out, 8);\n%check out[0:64] == i * 20 + 1")
+    assert counts(result, "global_sectors", "global_bytes", "flops") == {9: (2 * (32 + 4), 512, 128)}
+    assert "0.25 FLOPs per byte" in result.text
+    assert "moves 32 sectors" in result.text
+    assert any("image/svg+xml" in bundle.get("text/html", "") for bundle in result.displays)
+
+
+def test_divergence_and_atomics(kernel):
+    result = kernel.ok("""%%profile sim
+__global__ void tally(int *x) {
+    if (threadIdx.x < 40)
+        atomicAdd(x, 1);
+}
+%buffer x int[1]
+tally<<<3, 128>>>(x);
+%check profile.global_atomics == 120
+%check x == 120""")
+    assert counts(result, "branches", "divergent_branches") == {3: (12, 3)}
+
+
+def test_tensor_core_flops(kernel):
+    kernel.ok("""%%profile sim
+#include <mma.h>
+using namespace nvcuda::wmma;
+__global__ void square(const half *a, float *c) {
+    fragment<matrix_a, 16, 16, 16, half, row_major> left;
+    fragment<matrix_b, 16, 16, 16, half, row_major> right;
+    fragment<accumulator, 16, 16, 16, float> sum;
+    fill_fragment(sum, 0);
+    load_matrix_sync(left, a, 16);
+    load_matrix_sync(right, a, 16);
+    mma_sync(sum, left, right, sum);
+    store_matrix_sync(c, sum, 16, mem_row_major);
+}
+%buffer a half[16][16]
+%buffer c float[16][16]
+square<<<1, 32>>>(a, c);
+%check profile.flops == 2 * 16 * 16 * 16""")
+
+
+def test_a_check_sees_the_launches_so_far_and_none_of_warpbooks(prepared):
+    cell = """%%profile sim
+%check profile.launches == 0
+gather<<<1, 32>>>(in, out, 1);
+%buffer other float[4096] = i
+%check other == i
+%check profile.global_sectors == 8
+!true
+for (int stride : {2, 4}) gather<<<1, 32>>>(in, out, stride);
+%check profile.launches == 3
+%check profile.global_sectors / profile.global_requests == 40.0 / 6"""
+    for _ in range(2):
+        assert prepared.ok(cell).tables("profile")[0]["totals"]["global_sectors"] == 40
+
+
+def test_a_failed_check_still_shows_the_counts(prepared):
+    cell = '%%profile sim\ngather<<<1, 32>>>(in, out, 8);\n%check profile.global_sectors <= 8 "Coalesce."'
+    result = prepared.fails(cell, "CheckFailed")
+    assert "36" in result.error.text
+    assert counts(result, "global_sectors") == {9: (36,)}
+
+
+def test_each_repeat_has_its_own_counts(prepared):
+    prepared.ok(
+        "%%each stride=1,2,4\n%%profile sim\ngather<<<1, 32>>>(in, out, stride);\n"
+        "%check profile.global_sectors == 4 + 4 * stride"
+    )
+
+
+def test_rehearsals_are_not_counted(prepared):
+    result = prepared.ok("%%profile sim\n%%time\ngather<<<1, 32>>>(in, out, 1);")
+    assert counts(result, "global_requests") == {9: (2,)}
+
+
+def test_lines_of_a_called_function_name_their_cell(kernel):
+    kernel.ok("__device__ float fetch(const float *x) {\n    return x[threadIdx.x * 16];\n}\n%buffer x float[512]")
+    result = kernel.ok("%%profile sim\n__global__ void k(float *x) { x[0] = fetch(x); }\nk<<<1, 32>>>(x);")
+    assert "line 2) return x[threadIdx.x * 16];" in result.text
+
+
+def test_it_stacks_with_sanitize(kernel):
+    cell = "__global__ void k(int *x) { *x += 1; }\n%buffer x int[1]\nk<<<1, 32>>>(x);\n%check profile.launches == 1"
+    for magics in "%%profile sim\n%%sanitize sim\n", "%%sanitize sim\n%%profile sim\n":
+        result = kernel.fails(magics + cell, "CheckFailed")
+        assert "a race" in result.error.evalue
+        assert counts(result, "global_requests") == {3: (2,)}
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"),
+    [
+        ("%check profile.launches == 0", "only under %%profile"),
+        ("%%profile sim\n%check profile.global_sector == 0", "Did you mean profile.global_sectors?"),
+        ("%%profile all\n1", "only `sim`"),
+    ],
+)
+def test_misuse(kernel, cell, words):
+    assert words in kernel.fails(cell, "UsageError").error.text
+
+
+def test_a_variable_may_be_named_profile(kernel):
+    kernel.ok("struct Run { int launches; };\nRun profile{7};\n%check profile.launches == 7")
+
+
+def test_a_cell_without_a_launch_says_so(kernel):
+    result = kernel.ok("%%profile sim\n__global__ void k() {}")
+    assert "launched no kernel" in result.text
+    assert not result.tables("profile")
