@@ -4,6 +4,7 @@
 #include "cell/mentions.h"
 #include "display/array.h"
 #include "magics/help.h"
+#include "magics/repeat/interact.h"
 #include "magics/table.h"
 #include "magics/who.h"
 #include "reference/reference.h"
@@ -154,7 +155,9 @@ static Completeness is_complete(Interpreter *self, const char *code, int *depth)
     return *depth || goes_on ? CODE_INCOMPLETE : CODE_COMPLETE;
 }
 
-static void comm(Interpreter *self, Frontend *frontend, const char *type, json_t *content, bool stale) {}
+static void comm(Interpreter *self, Frontend *frontend, const char *type, json_t *content, bool stale) {
+    interact_receive(session_of(self), frontend, type, content, stale);
+}
 
 static int idle(Interpreter *self) {
     return session_idle(session_of(self));

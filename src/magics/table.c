@@ -16,6 +16,8 @@
     ROW(EACH) \
     ROW(TIME) \
     ROW(SWEEP) \
+    ROW(INTERACT) \
+    ROW(TIMELINE) \
     ROW(DEVICE) \
     ROW(GRID) \
     ROW(OCCUPANCY) \

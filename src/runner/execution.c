@@ -5,6 +5,7 @@
 #include "runner/device.h"
 #include "runner/frames.h"
 #include "runner/launches.h"
+#include "runner/trace.h"
 #include "runner/values.h"
 
 #include <stdio.h>
@@ -30,6 +31,11 @@ static gint64 now_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * G_GINT64_CONSTANT(1000000000) + now.tv_nsec;
+}
+
+static void start_clock(void) {
+    trace_resume();
+    run.started_ns = now_ns();
 }
 
 static bool is_sticky(cudaError_t error) {
@@ -58,6 +64,7 @@ static bool settle(void) {
                                "was_reset", fault != error, "launch", launches_culprit()));
     } else {
         launches_collect();
+        trace_pause();
         set("refused", launches_refused(false));
         set("any_refused", launches_refused(true));
         if (launches_any())
@@ -82,8 +89,8 @@ static json_t *finish(void) {
     if (simulator) {
         simulator->flush_findings(run.is_program);
         set("profile", json_get_flag(run.options, "profile") ? parsed(simulator->profile()) : NULL);
-        set("trace", json_get_flag(run.options, "trace") ? parsed(simulator->stop_trace()) : NULL);
     }
+    set("trace", trace_end());
     set("launches", launches_rows());
     set("ms", json_real((double)run.elapsed_ns / 1e6));
     return g_steal_pointer(&run.outcome);
@@ -137,12 +144,15 @@ void execution_prepare(json_t *request) {
     cxx_set_terminate(on_terminate);
     if (run.is_program) // it runs after the program's own handlers and destructors, and before the runtime's
         on_exit(on_program_exit, NULL);
-    launches_begin(json_get_flag(run.options, "timed"), json_get_flag(run.options, "copies"));
+    bool traces = json_get_flag(run.options, "trace");
+    json_decref(trace_end()); // of code that was loaded, and never ran
+    if (traces)
+        trace_begin(json_get_text(run.options, "cupti"));
+    launches_begin(traces ? trace_needs_events() : json_get_flag(run.options, "timed"),
+                   trace_needs_events() || json_get_flag(run.options, "copies"));
     configure_simulator(false);
     if (simulator)
         simulator->reset_profile();
-    if (simulator && json_get_flag(run.options, "trace"))
-        simulator->start_trace();
 }
 
 json_t *execution_run(json_t *request, int *descriptor) {
@@ -165,7 +175,7 @@ json_t *execution_main(json_t *request, int *descriptor) {
     g_ptr_array_add(arguments, NULL);
     int (*entry)(int, char **, char **) = object_function(objects_current(), "main");
     run.request = request;
-    run.started_ns = now_ns();
+    start_clock();
     REAL(exit)(entry((int)arguments->len - 1, (char **)arguments->pdata, environ));
     return NULL;
 }
@@ -185,7 +195,7 @@ void warpbook_at(int statement) {
     board->statement = statement;
     frames_save_numbers();
     if (!run.started_ns && !run.pause_depth)
-        run.started_ns = now_ns();
+        start_clock();
 }
 
 void warpbook_finish(int status) {

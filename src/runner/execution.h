@@ -1,8 +1,8 @@
 // Runs the current object, as a cell or as a whole program, and reports how that ended.
 //
 // The reply has `ms`, `launches`, and whatever went wrong: `refused` (a launch; `any_refused` if the code
-// read the error too), `fault`, `overrun`, `refusal` (a misuse), `exception`, or a `status` other than 0. On
-// the simulator it may have `profile` and `trace`.
+// read the error too), `fault`, `overrun`, `refusal` (a misuse), `exception`, or a `status` other than 0. It
+// may have `trace`, `figures` and, on the simulator, `profile`.
 #pragma once
 
 #include "runner/runner.h"

@@ -64,7 +64,7 @@ TRANSLATE(cudaGraphExecKernelNodeSetParams, (cudaGraphExec_t graph, cudaGraphNod
 #define RECORD_COPY(name, parameters, arguments, on) \
     cudaError_t name parameters; \
     static __attribute__((noinline)) cudaError_t timed_##name parameters { \
-        Launch launch = {.site = -1, .operation = "copy", .stream = on}; \
+        Launch launch = {.site = -1, .operation = "copy", .direction = kind, .stream = on}; \
         Ticket ticket = launch_begin(&launch); \
         return launch_end(&launch, ticket, REAL(name) arguments); \
     } \

@@ -2,6 +2,7 @@
 
 #include "runner/device.h"
 #include "runner/modules.h"
+#include "runner/trace.h"
 
 #include <cuda.h>
 
@@ -20,6 +21,7 @@ typedef struct {
     guint row;
     int device;
     cudaEvent_t start, stop;
+    Launch launch; // a row stands for all streams and directions
 } Timing;
 
 static struct {
@@ -111,7 +113,7 @@ static int begin_timing(Row *row, const Launch *launch) {
     if (record.finished)
         record.finished[record.timing_count] = 0;
     Timing *timing = &record.timings[record.timing_count];
-    *timing = (Timing){(guint)(row - record.rows), device, take_event(device), take_event(device)};
+    *timing = (Timing){(guint)(row - record.rows), device, take_event(device), take_event(device), *launch};
     row->events_begun++;
     cudaEventRecord(timing->start, launch->stream);
     return (int)record.timing_count++;
@@ -152,6 +154,7 @@ cudaError_t launch_end(const Launch *launch, Ticket ticket, cudaError_t error) {
         return error;
     row->count++;
     if (ticket.timing < 0) {
+        trace_note_dropped(trace_needs_events());
         record.has_several_untimed |= record.untimed_row && record.untimed_row != record.last_row + 1;
         record.untimed_row = record.last_row + 1;
     }
@@ -168,6 +171,22 @@ bool launches_was_read(cudaError_t error) {
     return record.last_read == error;
 }
 
+static void add_to_trace(const Timing *timing, float ms) {
+    static uint64_t order;
+    const Launch *launch = &timing->launch;
+    const char *symbol = modules_symbol(launch->kernel);
+    const char *name = launch->kernel                                  ? (symbol ? symbol : "kernel")
+                       : launch->direction == cudaMemcpyHostToDevice   ? "HostToDevice"
+                       : launch->direction == cudaMemcpyDeviceToHost   ? "DeviceToHost"
+                       : launch->direction == cudaMemcpyDeviceToDevice ? "DeviceToDevice"
+                                                                       : "";
+    float start_ms = 0;
+    cudaEventElapsedTime(&start_ms, record.timings[0].start, timing->start);
+    trace_add((Traced){launch->kernel ? "kernel" : launch->operation, name,
+                       launch->stream == cudaStreamLegacy ? 0 : (uintptr_t)launch->stream, ++order, 0,
+                       start_ms, start_ms + ms});
+}
+
 void launches_collect(void) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&record.lock);
     for (const Timing *timing = record.timings; timing < record.timings + record.timing_count; timing++) {
@@ -176,6 +195,8 @@ void launches_collect(void) {
             cudaEventElapsedTime(&ms, timing->start, timing->stop) == cudaSuccess) {
             record.rows[timing->row].timed_ms += ms;
             record.rows[timing->row].timed_count++;
+            if (trace_needs_events())
+                add_to_trace(timing, ms);
         }
         release_events(timing);
     }

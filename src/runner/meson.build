@@ -11,9 +11,10 @@ endforeach
 # Cells link only the C library, and find the rest here.
 executable('warpbook-runner', attributes,
            files('allocations.c', 'freest.c'),
-           files('buffers.c', 'crash.c', 'device.c', 'errors.c', 'execution.c', 'frames.c', 'interpose.c',
+           files('activity.c', 'buffers.c', 'crash.c', 'device.c', 'errors.c', 'execution.c', 'frames.c', 'interpose.c',
                  'launches.c', 'main.c', 'modules.c', 'objects.c', 'sharing_gpu.c', 'sharing_sim.c', 'snapshots.c',
-                 'values.c'),
-           c_args: ['-O2', '-fPIC', '-Wno-deprecated-declarations'], dependencies: [display, cuda_headers, libdl, threads],
+                 'trace.c', 'values.c'),
+           c_args: ['-isystem', cuda_home / 'extras/CUPTI/include', '-O2', '-fPIC', '-Wno-deprecated-declarations'],
+           dependencies: [display, cuda_headers, libdl, threads],
            link_args: ['-Wl,--no-as-needed', cudart_args, '-lstdc++', '-lm', '-lgcc_s', '-Wl,--exclude-libs,ALL'],
            gnu_symbol_visibility: 'hidden', export_dynamic: true, pie: true, install: true, install_dir: private_dir)

@@ -2,6 +2,7 @@
 
 #include "runner/execution.h"
 #include "runner/modules.h"
+#include "runner/trace.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -64,6 +65,8 @@ void warpbook_loaded(const WbObject *object) {
     json_array_foreach(json_object_get(current->description, "stubs"), index, each) {
         const char *stub = current->base + json_get_integer(each, "function");
         const void *handle = connect_to_module(stub, each);
+        if (handle && trace_is_begun()) // loads it now, which would otherwise hold up its first launch
+            json_decref(modules_attributes(handle));
         *(const void **)(void *)(current->base + json_get_integer(each, "marker")) = handle ? handle : stub;
     }
     json_array_foreach(json_object_get(current->description, "symbols"), index, each)

@@ -1,6 +1,8 @@
 #include "session/execution.h"
 
+#include "base/setting.h"
 #include "compiler/demangle.h"
+#include "compiler/toolkit.h"
 #include "session/buffers.h"
 #include "session/counts.h"
 #include "session/findings.h"
@@ -176,6 +178,16 @@ static int renew_input(Process *process) {
     return ends[0];
 }
 
+static char *cupti_path(void) {
+    const Toolkit *toolkit = toolkit_find(NULL);
+    g_autofree char *extra = g_build_filename(toolkit->home, "extras/CUPTI/lib64/libcupti.so", NULL);
+    char *chosen = setting_text("WARPBOOK_CUPTI");
+    if (chosen)
+        return chosen;
+    return g_file_test(extra, G_FILE_TEST_EXISTS) ? g_steal_pointer(&extra)
+                                                  : toolkit_library(toolkit, "cupti");
+}
+
 static bool conclude(Run *run, json_t *reply, GError *failure, GError **error);
 
 bool execution_load(Run *run, GError **error) {
@@ -193,6 +205,9 @@ bool execution_load(Run *run, GError **error) {
                                            : SIM_CHECKS_DEFAULT,
                   "profile", options->profiles || (run->session->counts && !options->is_quiet), "trace",
                   options->traces));
+    g_autofree char *cupti = options->traces && !run->session->is_simulated ? cupti_path() : NULL;
+    if (cupti)
+        json_object_set_new(json_object_get(request, "options"), "cupti", json_text(cupti));
     GError *failure = NULL;
     int input = renew_input(&run->runner->process);
     run->runner->process.line_count = 0;

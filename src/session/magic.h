@@ -28,7 +28,8 @@ typedef struct {
     char **sources, **arguments; // of a whole program
     bool is_quiet;               // a rehearsal: nothing is shown, and only magics with `runs_quietly` run
     bool hides_timings, times_copies;
-    bool profiles, traces; // on the simulator
+    bool traces;
+    bool profiles; // on the simulator
     guint snapshot; // from snapshot_new: the buffers that the cell mentions are saved in it, or restored from
                     // it
     guint repeat;   // new for each pass over the cell, since a buffer is restored once in each

@@ -52,6 +52,8 @@ typedef struct {
     void (*reset_profile)(void);
     // Records the work that is given to streams from now on.
     void (*start_trace)(void);
+    // While it is paused, new work is left out. Call it when the device is idle.
+    void (*pause_trace)(bool paused);
     // Waits for all work, stops recording, and returns JSON text to free(): {"rows": [...], "dropped": N}.
     // A row has "id", "device", "stream" (0 for the default one, the others numbered as they are first used),
     // "operation" (kernel, copy, memset or host), "name" (a mangled name, a copy's direction, or ""),

@@ -116,7 +116,8 @@ static bool add_range(Knob *knob, const MagicCall *call, const Continuation *res
     NumberKind kind = MAX(first.kind, MAX(last.kind, step.kind));
     // The slack keeps the end of 0:0.3:0.1, which rounding puts a hair out of reach.
     double slack = kind < TYPE_FLOAT && !multiplies ? 0 : 1e-12;
-    knob->is_range = !knob->texts->len && !multiplies;
+    knob->is_range = !knob->texts->len;
+    knob->multiplies = multiplies;
     for (int index = 0; index <= steps * (1 + slack); index++) {
         double value = multiplies ? first.value * pow(step.value, index) : first.value + index * step.value;
         add_step(knob, !multiplies && fabs(value) < fabs(step.value) * slack ? 0 : value, kind);

@@ -11,8 +11,9 @@ typedef struct {
     GPtrArray *texts; // words: its values, as typed
     GArray *numbers;  // of double, if all its values are numbers; else NULL
     const char *type; // of those numbers
-    bool is_macro, is_range;
-    guint group; // names that vary together share one
+    bool is_macro;
+    bool is_range, multiplies; // if its values are one range; and one such as 1:64:*2
+    guint group;               // names that vary together share one
 } Knob;
 
 typedef struct {

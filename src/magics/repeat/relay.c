@@ -1,6 +1,7 @@
 #include "magics/repeat/relay.h"
 
 #include "display/page.h"
+#include "magics/repeat/outputs.h"
 
 enum { MAX_COLLECTED_BYTES = 64 << 10 };
 
@@ -19,16 +20,13 @@ static Frontend *before_output(Frontend *self) {
 static void flush_printed(Relay *relay) {
     g_autofree char *text = g_utf8_make_valid(relay->printed->str, (gssize)relay->printed->len);
     if (*text)
-        json_array_append_new(relay->outputs,
-                              json_pack("{s:s, s:s, s:s}", "output_type", "stream", "name",
-                                        relay->printed_to == STREAM_OUT ? "stdout" : "stderr", "text", text));
+        json_array_append_new(relay->outputs, output_of_stream(relay->printed_to, text));
     g_string_truncate(relay->printed, 0);
 }
 
 static void collect(Relay *relay, json_t *bundle) {
     flush_printed(relay);
-    json_array_append_new(relay->outputs, json_pack("{s:s, s:O, s:{}}", "output_type", "display_data", "data",
-                                                    bundle, "metadata"));
+    json_array_append_new(relay->outputs, output_of_bundle(bundle));
 }
 
 static void stream(Frontend *self, StreamName name, const char *bytes, size_t length) {
@@ -88,11 +86,17 @@ static char *take_input(Frontend *self) {
     return behind->take_input(behind);
 }
 
+static void comm(Frontend *self, const char *type, json_t *content, json_t *metadata) {
+    Frontend *behind = ((Relay *)self)->behind;
+    behind->comm(behind, type, content, metadata);
+}
+
 void relay_init(Relay *relay, Session *session) {
     *relay = (Relay){.frontend = {stream, display, update, result, clear, wait, request_input, take_input},
                      .behind = session->frontend,
                      .session = session,
                      .printed = g_string_new(NULL)};
+    relay->frontend.comm = relay->behind->comm ? comm : NULL;
     session->frontend = &relay->frontend;
 }
 

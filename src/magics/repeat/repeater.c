@@ -93,19 +93,23 @@ static int place_length(const char *message) {
                : 0;
 }
 
-char *repeater_take_refusal(const Repeater *repeater, GError **error) {
-    g_autofree char *message = g_strdup((*error)->message);
-    int place = place_length(message);
+void repeater_name_combination(const Repeater *repeater, GError **error) {
     ErrorKind kind = error_kind(*error);
-    if (kind == ERROR_LAUNCH) {
-        g_clear_error(error);
-        return g_strndup(message + place, strcspn(message + place, "\n"));
+    if (kind == ERROR_USAGE || kind == ERROR_NOT_ATTEMPTED)
+        return;
+    g_autoptr(GError) plain = g_steal_pointer(error);
+    int place = place_length(plain->message);
+    fail(error, kind, "%.*swith %s: %s", place, plain->message, repeater->label, plain->message + place);
+}
+
+char *repeater_take_refusal(const Repeater *repeater, GError **error) {
+    if (error_kind(*error) != ERROR_LAUNCH) {
+        repeater_name_combination(repeater, error);
+        return NULL;
     }
-    if (*repeater->label && kind != ERROR_USAGE && kind != ERROR_NOT_ATTEMPTED) {
-        g_clear_error(error);
-        fail(error, kind, "%.*swith %s: %s", place, message, repeater->label, message + place);
-    }
-    return NULL;
+    g_autoptr(GError) refusal = g_steal_pointer(error);
+    const char *reason = refusal->message + place_length(refusal->message);
+    return g_strndup(reason, strcspn(reason, "\n"));
 }
 
 void repeater_show_progress(Repeater *repeater, guint done, guint count) {

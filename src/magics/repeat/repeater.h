@@ -33,6 +33,7 @@ bool repeater_rehearse(Repeater *repeater, RunReport *report, GError **error);
 // `combination` may be NULL.
 bool repeater_leave_result(Repeater *repeater, const guint *combination, GError **error);
 
+void repeater_name_combination(const Repeater *repeater, GError **error);
 // If the failure is a refused launch, clears it and returns its reason. Else names the combination in it,
 // and returns NULL.
 char *repeater_take_refusal(const Repeater *repeater, GError **error);

@@ -70,6 +70,11 @@ static void start_trace(void) {
     trace_start();
 }
 
+static void pause_trace(bool paused) {
+    LOCKED();
+    trace_set_paused(paused);
+}
+
 static char *stop_trace(void) {
     LOCKED();
     drain_devices();
@@ -94,6 +99,7 @@ EXPORT const SimExtension warpbook_sim_extension = {
     .profile = profile,
     .reset_profile = reset_profile,
     .start_trace = start_trace,
+    .pause_trace = pause_trace,
     .stop_trace = stop_trace,
     .set_registers = set_registers,
 };

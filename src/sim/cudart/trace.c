@@ -7,6 +7,7 @@
 static unsigned recording; // counts them, so that marks left from an earlier one mean nothing
 static json_t *rows;       // NULL between recordings; a row's id is its index
 static size_t dropped;
+static bool is_paused;
 static double origin_ms;
 static GHashTable *stream_numbers;
 static TraceMark host;
@@ -40,8 +41,13 @@ void trace_start(void) {
     recording++;
     rows = json_array();
     dropped = 0;
+    is_paused = false;
     origin_ms = (double)g_get_monotonic_time() / 1e3;
     stream_numbers = g_hash_table_new(NULL, NULL);
+}
+
+void trace_set_paused(bool paused) {
+    is_paused = paused;
 }
 
 char *trace_stop(void) {
@@ -68,8 +74,8 @@ void trace_submitted(TraceMark *mark, const Work *work, uint64_t stream_id) {
     if (!rows || !work || !work->type->operation)
         return;
     guint id = json_array_size(rows);
-    if (id == MAX_ROWS) {
-        dropped++;
+    if (id == MAX_ROWS || is_paused) {
+        dropped += !is_paused;
         trace_mark_clear(mark);
         return;
     }

@@ -10,6 +10,7 @@ typedef struct {
 } TraceMark;
 
 void trace_start(void);
+void trace_set_paused(bool paused);
 char *trace_stop(void);
 
 void trace_follow(TraceMark *mark, const TraceMark *earlier);

@@ -1,0 +1,216 @@
+// %%interact: sliders and drop-downs that run the cell again.
+//
+// A panel is live until %reset, a rerun of its cell or too many later ones. It is then retired: its controls
+// are disabled, but it still answers, since a page that is reloaded waits for the state of every open comm.
+#include "magics/repeat/interact.h"
+
+#include "magics/repeat/controls.h"
+#include "magics/repeat/outputs.h"
+#include "magics/repeat/relay.h"
+#include "magics/repeat/repeater.h"
+#include "magics/table.h"
+#include "session/policy.h"
+#include "session/release.h"
+
+enum { MAX_LIVE_PANELS = 16, MAX_PANELS = 64 };
+
+typedef struct {
+    Plan *plan;
+    Repeater repeater; // its cell is held
+    Combination combination;
+    GPtrArray *widgets; // first a control for each group
+    Widget *output;     // among them
+    bool is_live, is_outdated;
+} Panel;
+
+static GQueue panels; // the latest first
+
+static Panel *panel_new(Plan *plan, const Continuation *rest) {
+    Panel *panel = g_new(Panel, 1);
+    *panel = (Panel){.plan = plan,
+                     .combination = plan_combination(plan, 0),
+                     .widgets = g_ptr_array_new_with_free_func((GDestroyNotify)widget_free)};
+    repeater_init(&panel->repeater, plan,
+                  &(Continuation){rest->session, source_ref(rest->cell), rest->offset});
+    return panel;
+}
+
+static void panel_free(Panel *panel) {
+    repeater_clear(&panel->repeater);
+    source_unref(panel->repeater.rest.cell);
+    plan_free(panel->plan);
+    g_free(panel->combination);
+    g_ptr_array_unref(panel->widgets);
+    g_free(panel);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Panel, panel_free)
+
+static void retire(Panel *panel, const char *reason) {
+    const Continuation *rest = &panel->repeater.rest;
+    Frontend *frontend = rest->session->frontend;
+    if (!panel->is_live)
+        return;
+    panel->is_live = false;
+    snapshot_free(rest->session, rest->options.snapshot);
+    for (guint group = 0; group < panel->plan->lengths->len; group++)
+        widget_set(panel->widgets->pdata[group], frontend, "disabled", json_true());
+    g_autofree char *text =
+        g_strdup_printf("These controls stopped %s. Run the cell again to use them.", reason);
+    json_auto_t *note = display_note(NOTE_INFO, text);
+    json_t *outputs = json_copy(json_object_get(panel->output->state, "outputs"));
+    json_array_insert_new(outputs, 0, output_of_bundle(note));
+    widget_set(panel->output, frontend, "outputs", outputs);
+}
+
+static void close_panel(Panel *panel, Frontend *frontend, const Widget *already_closed) {
+    g_queue_remove(&panels, panel);
+    for (guint index = panel->widgets->len; index-- > 0;)
+        if (panel->widgets->pdata[index] != already_closed)
+            widget_close(panel->widgets->pdata[index], frontend);
+    panel_free(panel);
+}
+
+// On %reset; and at the session's end, when it has no front end.
+static void forget_panels(gpointer session) {
+    if (!((Session *)session)->frontend)
+        g_queue_clear_full(&panels, (GDestroyNotify)panel_free);
+    for (GList *each = panels.head; each; each = each->next)
+        retire(each->data, "at %reset");
+}
+
+static void keep(Session *session, Panel *panel) {
+    guint live_count = 1;
+    for (GList *each = panels.head; each; each = each->next) {
+        Panel *older = each->data;
+        if (!strcmp(older->repeater.rest.cell->text, panel->repeater.rest.cell->text))
+            retire(older, "when the same code was run again");
+        if (older->is_live && ++live_count > MAX_LIVE_PANELS)
+            retire(older, "to make room for later ones");
+    }
+    if (panels.length == MAX_PANELS)
+        close_panel(g_queue_peek_tail(&panels), session->frontend, NULL);
+    panel->is_live = true;
+    g_queue_push_head(&panels, panel);
+    if (!g_datalist_get_data(&session->attachments, "interact"))
+        g_datalist_set_data_full(&session->attachments, "interact", session, forget_panels);
+}
+
+// A refused launch is an output like any other, and no failure.
+static bool run_chosen(Panel *panel, json_t *outputs, GError **error) {
+    Session *session = panel->repeater.rest.session;
+    g_auto(Relay) relay;
+    relay_init(&relay, session);
+    relay.outputs = outputs;
+    repeater_choose(&panel->repeater, panel->combination);
+    if (repeater_run(&panel->repeater, NULL, error))
+        return true;
+    if (error_kind(*error) != ERROR_LAUNCH) {
+        repeater_name_combination(&panel->repeater, error);
+        return false;
+    }
+    session_note(session, NOTE_WARNING, "%s: %s", error_kind_name(ERROR_LAUNCH), (*error)->message);
+    g_clear_error(error);
+    return true;
+}
+
+static void rerun(Panel *panel) {
+    Session *session = panel->repeater.rest.session;
+    json_t *outputs = json_array();
+    g_autoptr(GError) failure = NULL;
+    session->cell = panel->repeater.rest.cell;
+    release_postpone(session);
+    CellClock clock;
+    if (cell_clock_start(&clock, &failure)) {
+        run_chosen(panel, outputs, &failure);
+        cell_clock_stop(&clock, &failure);
+    }
+    if (failure)
+        json_array_append_new(outputs, output_of_error(failure));
+    session->cell = NULL;
+    panel->is_outdated = false;
+    widget_set(panel->output, session->frontend, "outputs", outputs);
+}
+
+static void answer(Panel *panel, guint index, Frontend *frontend, json_t *data, bool is_stale) {
+    Widget *widget = panel->widgets->pdata[index];
+    if (index < panel->plan->lengths->len)
+        panel->is_outdated |=
+            control_receive(widget, frontend, panel->plan, index, data, &panel->combination[index]);
+    else
+        widget_receive(widget, frontend, data, NULL);
+    if (panel->is_live && panel->is_outdated && !is_stale)
+        rerun(panel);
+}
+
+void interact_receive(Session *session, Frontend *frontend, const char *type, json_t *content,
+                      bool is_stale) {
+    session->frontend = frontend;
+    for (GList *each = panels.head; each; each = each->next) {
+        Panel *panel = each->data;
+        for (guint index = 0; index < panel->widgets->len; index++) {
+            const Widget *widget = panel->widgets->pdata[index];
+            if (g_strcmp0(widget->id, json_get_text(content, "comm_id")) != 0)
+                continue;
+            if (g_str_equal(type, "comm_close"))
+                close_panel(panel, frontend, widget);
+            else
+                answer(panel, index, frontend, json_object_get(content, "data"), is_stale);
+            return;
+        }
+    }
+}
+
+// The bundle also holds the first run as an ordinary output, for a reader without widgets or a kernel.
+static void show(Panel *panel, Session *session, json_t *outputs) {
+    Frontend *frontend = session->frontend;
+    controls_open(frontend, panel->plan, panel->widgets);
+    panel->output = widget_open(frontend, MODULE_OUTPUT, "Output", json_pack("{s:O}", "outputs", outputs));
+    g_ptr_array_add(panel->widgets, panel->output);
+    json_t *children = json_array();
+    for (guint group = 0; group < panel->plan->lengths->len; group++)
+        json_array_append_new(children, widget_reference(panel->widgets->pdata[group]));
+    json_array_append_new(children, widget_reference(panel->output));
+    Widget *box = widget_open(frontend, MODULE_CONTROLS, "VBox", json_pack("{s:o}", "children", children));
+    g_ptr_array_add(panel->widgets, box);
+    json_t *bundle = outputs_as_bundle(panel->repeater.label, outputs);
+    widget_add_view(box, bundle);
+    session_show(session, bundle);
+}
+
+static bool is_under_another_magic(const Continuation *rest) {
+    return rest->options.snapshot || rest->options.flags || rest->report || rest->session->findings ||
+           rest->session->counts;
+}
+
+static bool wrap(MagicCall *call, const Continuation *rest, GError **error) {
+    Session *session = call->session;
+    if (is_under_another_magic(rest))
+        return fail(error, ERROR_USAGE,
+                    "a drag runs only what is below %%%%interact.\nMove it above the other cell magics.");
+    Plan *plan = plan_read(call, rest, PLAN_PARAMETERS, error);
+    if (!plan)
+        return false;
+    g_autoptr(Panel) panel = panel_new(plan, rest);
+    json_auto_t *outputs = json_array();
+    bool has_succeeded = run_chosen(panel, outputs, error);
+    if (has_succeeded && session->frontend->comm) {
+        show(panel, session, outputs);
+        keep(session, g_steal_pointer(&panel));
+        return true;
+    }
+    if (has_succeeded)
+        session_note(session, NOTE_INFO, "Controls need a notebook, so this is one run, with %s.",
+                     panel->repeater.label);
+    outputs_replay(outputs, session->frontend);
+    return has_succeeded;
+}
+
+const Magic INTERACT_MAGIC = {
+    .name = "%%interact",
+    .usage = "%%interact NAME=VALUES... [--define MACRO=VALUES]",
+    .summary = "Show sliders and drop-downs that run the cell again.",
+    .help = "The values are as for %%each. A range makes a slider, and a list a drop-down.\n"
+            "Each run starts from the buffers as they were when the cell was run.\n"
+            "  %%interact block=32:1024:32 mode=0,1,2",
+    .wrap = wrap,
+};
