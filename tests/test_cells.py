@@ -271,3 +271,34 @@ def test_input_comes_from_the_client(kernel):
     assert kernel.ok("while (getchar() != EOF) {}", stdin=[]).stdout == ""
     assert kernel.ok(read, stdin=["3 d"]).stdout == "3 d"
     assert "input" in kernel.fails(read, "UsageError").error.evalue
+
+
+def test_magics_read_device_variables_and_host_code_is_warned(kernel):
+    kernel.ok(
+        "__device__ int total, each[4];\n__global__ void k() { atomicAdd(&total, each[threadIdx.x] = threadIdx.x); }"
+    )
+    result = kernel.ok(
+        "k<<<1, 4>>>();\n%check total == 6\n%check each == i\n%buffer b int[4] = each\n%show each[2:4] b"
+    )
+    assert [table["values"] for table in result.tables("buffer")] == [[2, 3], [0, 1, 2, 3]]
+    assert "Warning" not in result.text
+    assert "cudaMemcpyFromSymbol" in kernel.ok('printf("%d", total);').text
+
+
+def test_kernels_use_constants_of_every_kind(kernel):
+    kernel.ok("""
+        constexpr int table[] = {1, 2};
+        constexpr int twice(int n) { return 2 * n; }
+        const float HALF = 0.5f, WHOLE = 2 * HALF;
+        static const size_t SIZE = std::max(twice(1), 3) * sizeof(char) + INT_MAX % 2;
+        __global__ void k() { printf("%g", table[threadIdx.x + 1] + WHOLE + SIZE); }""")
+    assert kernel.ok("k<<<1, 1>>>();").stdout == "7"
+
+
+def test_a_class_template_with_statics(kernel):
+    kernel.ok("""
+        template <class T> struct Box { static int made; };
+        template <class T> int Box<T>::made = 0;
+        template <> struct Box<bool> { static const int made = 10; };
+        Box<float>::made++;""")
+    assert kernel.ok("Box<float>::made + Box<bool>::made").result == "11"

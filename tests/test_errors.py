@@ -21,6 +21,7 @@ from harness import wait_until
         ("int f() { return 1; }\n__global__ void k() { f(); }", 2, "__device__"),
         ("__device__ int f() { return 1; }\nint a = f();", 2, "__device__"),
         ("__global__ void k() {}\nk();", 2, "<<<"),
+        ("__global__ void k() {}\n__global__ void j() { k(); }", 2, "<<<"),
         ("__global__ void k() {}\nint main() {\n  k();\n}", 3, "<<<"),
         ('__global__ void k() {\n  std::cout << "hi";\n}', 2, "printf"),
         ("\n__global__ int k() { return 1; }", 2, "void"),

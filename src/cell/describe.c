@@ -109,6 +109,13 @@ static bool is_constant_name(const Token *token, const Names *names) {
            strlen(token->text); // a system macro
 }
 
+static bool is_runtime_call(const Token *token, const Names *names) {
+    if (!token_is_identifier(token) || !token_is(token + 1, "(") || is_library_number_type(token->text))
+        return false;
+    bool is_standard = token_is(token - 1, "::") && token_in(token, "min max lowest epsilon infinity");
+    return !is_standard && names->kind_of(names->data, token->text) != NAME_CONSTANT;
+}
+
 static bool is_constant(const Item *item, const Specifiers *specifiers, const Declarator *declarator,
                         const Names *names) {
     const Token *type = specifiers->type_name;
@@ -129,10 +136,7 @@ static bool is_constant(const Item *item, const Specifiers *specifiers, const De
          tokens_contain(declarator->initializer, declarator->end, "{ ,")))
         return false;
     for (const Token *token = declarator->initializer; token < declarator->end; token++) {
-        bool is_call =
-            token_is_identifier(token) && token_is(token + 1, "(") && !is_library_number_type(token->text) &&
-            names->kind_of(names->data, token->text) != NAME_CONSTANT && !token_in(token, "max min");
-        if (is_call || token_in(token, "new [") || token->text[0] == '"' ||
+        if (is_runtime_call(token, names) || token_in(token, "new [") || token->text[0] == '"' ||
             (token->is_free && !is_constant_name(token, names)))
             return false;
     }

@@ -140,7 +140,8 @@ static void write_stateful(Host *host, const Item *item, const Tokens *tokens) {
     g_autofree char *hash = closure_hash(host->scope, item->names->pdata[0]);
     g_autofree char *opening =
         g_strdup_printf("inline namespace wb_%s __attribute__((visibility(\"default\"))) {", hash);
-    write_host_tokens(host, changed, item, item->is_attached ? "" : opening, item->is_attached ? "" : "}");
+    bool is_wrapped = !item->is_attached && !item->is_special; // those belong to what they complete
+    write_host_tokens(host, changed, item, is_wrapped ? opening : "", is_wrapped ? "}" : "");
 }
 
 static Item *device_twin(const Host *host, const Item *item) {
@@ -225,13 +226,7 @@ static void gather(Host *host) {
     closure_add_names(unit->closure, mentions);
 }
 
-static bool scan(Host *host, const Tokens *tokens, GError **error) {
-    needs_scan(&host->unit->needs, host->scope, tokens);
-    for (const Token *token = tokens_begin(tokens); token->kind; token++)
-        if (token_in(token, "texture surface") && token_is(token + 1, "<") && token->is_free &&
-            scope_kind_of(host->scope, SIDE_HOST, token->text) == NAME_UNKNOWN)
-            return fail_at(error, ERROR_COMPILE, token->position, host->reading->cell, "%s",
-                           old_reference_message(token));
+static bool refuse_plain_kernel_call(const Host *host, const Tokens *tokens, GError **error) {
     const Token *call = find_plain_kernel_call(tokens, host->scope);
     return !call || fail_at(error, ERROR_COMPILE, call->position, host->reading->cell,
                             "%s is a kernel, so it must be launched, not called.\n"
@@ -239,10 +234,25 @@ static bool scan(Host *host, const Tokens *tokens, GError **error) {
                             call->text, call->text);
 }
 
+static bool scan(Host *host, const Tokens *tokens, GError **error) {
+    needs_scan(&host->unit->needs, host->scope, tokens);
+    for (const Token *token = tokens_begin(tokens); token->kind; token++)
+        if (token_in(token, "texture surface") && token_is(token + 1, "<") && token->is_free &&
+            scope_kind_of(host->scope, SIDE_HOST, token->text) == NAME_UNKNOWN)
+            return fail_at(error, ERROR_COMPILE, token->position, host->reading->cell, "%s",
+                           old_reference_message(token));
+    return refuse_plain_kernel_call(host, tokens, error);
+}
+
 static bool scan_all(Host *host, GError **error) {
     HostUnit *unit = host->unit;
     for (guint index = 0; index < unit->closure->items->len; index++)
         if (!scan(host, item_view(unit->closure->items->pdata[index], host->view)->tokens, error))
+            return false;
+    for (guint index = 0; index < host->reading->definitions[SIDE_DEVICE]->len;
+         index++) // NVRTC would allow it
+        if (!refuse_plain_kernel_call(
+                host, ((Item *)host->reading->definitions[SIDE_DEVICE]->pdata[index])->tokens, error))
             return false;
     for (guint index = 0; index < host->reading->statements->len; index++)
         if (!scan(host, ((Item *)host->reading->statements->pdata[index])->tokens, error))

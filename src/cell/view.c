@@ -157,8 +157,15 @@ static void tailor_for_device(Tokens *out, const Item *item) {
         if (!token_is(begin + 2, "std") || token_is(begin + 3, ";"))
             tokens_append(out, begin, end);
         break;
+    case ITEM_CONSTANT: // a mere const float could not set another
+        tokens_append(out, begin, end);
+        for (Token *token = tokens_begin(out);
+             !item->is_constexpr && token < tokens_begin(out) + item->name_index; token++)
+            if (token_is(token, "const"))
+                token->text = g_intern_static_string("constexpr");
+        break;
     default:
-        if (item->kind == ITEM_CONSTANT || item->is_device || item->is_constexpr)
+        if (item->is_device || item->is_constexpr)
             tokens_append(out, begin, end);
     }
 }

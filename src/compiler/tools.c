@@ -152,7 +152,8 @@ static bool uses_special_maths(const char *text) {
 
 void tools_add_host_command(const Tools *tools, const Unit *unit, const Flags *flags, GPtrArray *command) {
     words_extend(command, tools->host);
-    words_add(command, "-std=gnu++17", "-fPIC", "-pipe", "-fvisibility=hidden", "-fdiagnostics-color=never");
+    words_add(command, "-std=gnu++17", "-fPIC", "-pipe", "-fvisibility=hidden", "-Wformat",
+              "-fdiagnostics-color=never");
     if (!tools->host_is_clang)
         words_add(command, "-fmax-errors=20");
     if (!uses_special_maths(unit->text))

@@ -65,8 +65,10 @@ static bool parse_tail(MagicCall *call, Check *check, const Token *begin, const 
 
 static bool looks_like_array(const MagicCall *call, const Token *begin, const Token *end) {
     const Variable *variable = scope_variable(call->scope, begin->text);
+    const Item *symbol = device_variable_at(call, begin);
     if (end - begin == 1)
-        return variable && variable_is_array(variable);
+        return variable ? variable_is_array(variable)
+                        : symbol && token_is(item_token(symbol, symbol->name_index + 1), "[");
     const Token *last = begin;
     while (token_skip(last) < end)
         last = token_skip(last);

@@ -144,6 +144,9 @@ static bool translate(Translation *translation, const Token *begin, const Token 
                 return false;
             g_string_append_printf(translation->body, is_bare ? "wb::at(%s, wb_index)" : "%s",
                                    capture(translation, operand, g_steal_pointer(&text), is_bare));
+        } else if (token->is_free && device_variable_at(call, token) && !wants_pointer &&
+                   !token_in(next, "[ . ->")) {
+            g_string_append_printf(translation->body, "wb::at(%s, wb_index)", token->text);
         } else if (token_opens(token)) {
             const Token *function =
                 token > begin && token_is(token, "(") && token[-1].kind == TOKEN_NAME ? token - 1 : NULL;

@@ -2,6 +2,7 @@
 
 #include "cell/lexer.h"
 #include "cell/syntax.h"
+#include "cell/view.h"
 #include "compiler/demangle.h"
 #include "compiler/words.h"
 #include "session/buffers.h"
@@ -43,6 +44,11 @@ static bool names_count(const MagicCall *call, const Token *token, const Token *
            !scope_variable(call->scope, token->text);
 }
 
+const Item *device_variable_at(const MagicCall *call, const Token *token) {
+    const Item *item = token_is_identifier(token) ? scope_item(call->scope, SIDE_HOST, token->text) : NULL;
+    return item && item_is_symbol(item) && !*item->path ? item : NULL;
+}
+
 char *host_expression(const MagicCall *call, const Token *begin, const Token *end) {
     GString *code = g_string_new(NULL);
     for (const Token *token = begin; token < end; token++) {
@@ -56,7 +62,9 @@ char *host_expression(const MagicCall *call, const Token *begin, const Token *en
             continue;
         }
         if (!is_element) {
-            g_string_append(code, token->text);
+            bool is_symbol =
+                (token == begin || !token_in(token - 1, ". -> :: &")) && device_variable_at(call, token);
+            g_string_append_printf(code, is_symbol ? "wb::refreshed(%s)" : "%s", token->text);
             continue;
         }
         const Token *closing = MIN(token_skip(token + 1), end) - 1;
@@ -89,9 +97,11 @@ char *operand_expression(const MagicCall *call, const char *text, GError **error
     if (!colon)
         return host_expression(call, begin, end);
     g_autofree char *name = tokens_text(begin, opening), *quoted = g_strescape(name, NULL);
+    g_autofree char *whole =
+        device_variable_at(call, begin) ? host_expression(call, begin, opening) : g_strdup(name);
     g_autofree char *from = host_expression(call, opening + 1, colon),
                     *to = host_expression(call, colon + 1, end - 1);
-    return g_strdup_printf("wb::range(%s, \"%s\", wb::length(%s), wb::length(%s), %d)", name, quoted,
+    return g_strdup_printf("wb::range(%s, \"%s\", wb::length(%s), wb::length(%s), %d)", whole, quoted,
                            *from ? from : "0", *to ? to : "0", *to != '\0');
 }
 

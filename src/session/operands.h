@@ -19,7 +19,10 @@ bool operands_add(MagicCall *call, const char *text, GError **error);
 char *operand_expression(const MagicCall *call, const char *text, GError **error);
 char **operands_split(const char *arguments);
 
-// A host expression in which `x[3]` fetches an element from the device.
+// The __device__ or __constant__ variable that the token names, or NULL.
+const Item *device_variable_at(const MagicCall *call, const Token *token);
+
+// A host expression in which `x[3]`, and the name of such a variable, fetch their value from the device.
 char *host_expression(const MagicCall *call, const Token *begin, const Token *end);
 
 // The code that stands for the call.

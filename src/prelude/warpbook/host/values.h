@@ -163,6 +163,16 @@ inline size_t length_of(const WbValue &array) {
     return length;
 }
 
+// The host's stand-in for a device variable, with the device's value in it.
+template <class T> T &refreshed(T &symbol) {
+    if constexpr (!std::is_const<T>::value) {
+        Paused paused;
+        cudaMemcpyFromSymbol((void *)&symbol, (const void *)&symbol, sizeof symbol, 0,
+                             cudaMemcpyDeviceToHost);
+    }
+    return symbol;
+}
+
 // Host expressions in magics may index a buffer.
 template <class T> std::remove_cv_t<T> fetch(T *array, const char *name, long long index) {
     WbValue whole = value(array);
