@@ -4,7 +4,6 @@
 #include "cell/mentions.h"
 #include "cell/old_forms.h"
 #include "cell/view.h"
-#include "compiler/demangle.h"
 #include "compiler/words.h"
 #include "session/complaints.h"
 #include "session/devices.h"
@@ -24,8 +23,8 @@ const char *plain_name(const char *name) {
     return g_intern_string(colon ? colon + 1 : qualified);
 }
 
-// A demangled name as source text: a function among its arguments is `&(square(float))`.
-static char *name_expression(const char *demangled) {
+// A function among the arguments is demangled as `&(square(float))`.
+char *name_expression(const char *demangled) {
     static GRegex *function;
     function = function ? function
                         : g_regex_new("&\\((?:[^()<>]* )?([\\w:]+(?:<[^()]*>)?)\\([^()]*\\)\\)", 0, 0, NULL);
@@ -101,7 +100,7 @@ static void start_modules(Build *build) {
         g_hash_table_insert(build->modules, shared_names->pdata[index], module_ref(build->shared_module));
 }
 
-static GPtrArray *all_modules(const Build *build) {
+GPtrArray *build_modules(const Build *build) {
     GPtrArray *modules = g_ptr_array_new();
     if (build->shared_module)
         g_ptr_array_add(modules, build->shared_module);
@@ -251,7 +250,7 @@ static bool has_template_kernels(const Build *build) {
 }
 
 static const char *reason_for_nvcc(const Build *build) {
-    g_autoptr(GPtrArray) modules = all_modules(build);
+    g_autoptr(GPtrArray) modules = build_modules(build);
     for (guint index = 0; index < modules->len; index++)
         if (((Module *)modules->pdata[index])->nvcc_reason)
             return ((Module *)modules->pdata[index])->nvcc_reason;
@@ -264,7 +263,7 @@ static const char *reason_for_nvcc(const Build *build) {
 
 // A mistake that both compilers see is told once, in NVRTC's words.
 static bool judge(Build *build, GError **error) {
-    g_autoptr(GPtrArray) modules = all_modules(build);
+    g_autoptr(GPtrArray) modules = build_modules(build);
     for (guint index = 0; index < modules->len; index++) {
         Module *module = modules->pdata[index];
         if (!modules_finish(build->session, module, error))
@@ -314,186 +313,4 @@ void build_clear(Build *build) {
     g_clear_pointer(&build->object, product_unref);
     g_clear_pointer(&build->shared_module, module_unref);
     g_clear_pointer(&build->modules, g_hash_table_unref);
-}
-
-static void note_old_forms(const Build *build) {
-    const GPtrArray *lists[] = {build->reading->definitions[SIDE_HOST], build->reading->statements};
-    g_autoptr(Tokens) all = tokens_new();
-    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
-        for (guint index = 0; index < lists[list]->len; index++) {
-            const Item *item = lists[list]->pdata[index];
-            tokens_append(all, tokens_begin(item->tokens), tokens_end(item->tokens));
-        }
-    g_autoptr(GPtrArray) found = g_ptr_array_new();
-    old_forms_find(all, found);
-    for (char **path = build->sources; path && *path; path++)
-        old_forms_find_in_file(*path, found);
-    g_autofree char *note = old_forms_note(found);
-    if (note)
-        session_note(build->session, NOTE_INFO, "%s", note);
-}
-
-// The host has only a stand-in for a device variable, so this compiles, and gives a wrong answer.
-static void warn_of_device_variables(const Reading *reading, const Tokens *tokens, GHashTable *lines,
-                                     GString *text) {
-    const Token *first = tokens_begin(tokens);
-    for (const Token *token = first; token->kind; token++) {
-        const Item *item = token->is_free ? scope_item(reading->draft, SIDE_HOST, token->text) : NULL;
-        if (token_is(token + 1, "(") &&
-            (strstr(token->text, "Symbol") || token_in(token, "sizeof decltype refreshed")))
-            token = token_skip(token + 1) - 1;
-        if (!item || !item_is_symbol(item) || token->position.source != reading->cell ||
-            (token > first && token_in(token - 1, "sizeof &")) ||
-            tokens_contain(item_token(item, 0), item_token(item, item->name_index), "__managed__ const") ||
-            !g_hash_table_add(lines, GINT_TO_POINTER(token->position.line)))
-            continue;
-        g_autofree char *message =
-            g_strdup_printf("%s lives on the device, so host code can't use it directly.\n"
-                            "Use cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress.",
-                            item->name);
-        g_autofree char *placed = position_message(token->position, reading->cell, message);
-        g_string_append_printf(text, "%sWarning, %s", text->len ? "\n" : "", placed);
-    }
-}
-
-void build_show_warnings(const Build *build) {
-    note_old_forms(build);
-    const Reading *reading = build->reading;
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
-    if (tokens_contain(tokens_begin(reading->input), tokens_end(reading->input), "TODO"))
-        return; // a starter leaves things unused
-    if (build->shared_module)
-        gather_warnings(&(Complaint){build->shared_module->product, build->shared_module->sources,
-                                     reading->draft, reading->cell, true},
-                        lines, text);
-    if (build->object)
-        gather_warnings(&(Complaint){build->object, build->files, reading->draft, reading->cell}, lines,
-                        text);
-    for (guint index = 0; reading->is_split && index < reading->statements->len; index++)
-        warn_of_device_variables(reading, ((Item *)reading->statements->pdata[index])->tokens, lines, text);
-    for (guint index = 0; build->unit.kind == UNIT_HOST && index < reading->definitions[SIDE_HOST]->len;
-         index++) {
-        const Item *item = reading->definitions[SIDE_HOST]->pdata[index];
-        if (item->kind == ITEM_FUNCTION && !item->is_device)
-            warn_of_device_variables(reading, item->tokens, lines, text);
-    }
-    if (text->len)
-        session_note(build->session, NOTE_WARNING, "%s", text->str);
-}
-
-static const char *runner_path(const Build *build, const Module *module) {
-    return build->session->is_simulated ? module->product->ptx_path : module->product->path;
-}
-
-static json_t *describe_stubs(const Build *build) {
-    json_t *stubs = json_array();
-    for (guint index = 0; build->unit.kind == UNIT_HOST && index < build->object->kernels->len; index++) {
-        const Symbol *stub = build->object->kernels->pdata[index];
-        const Module *module = g_hash_table_lookup(build->modules, plain_name(stub->name));
-        g_autofree char *expression = name_expression(stub->name);
-        const Symbol *entry = module ? module_kernel(module, expression, stub->signature) : NULL;
-        json_array_append_new(stubs, json_pack("{s:I, s:I, s:s*, s:s*}", "marker", (json_int_t)stub->offset,
-                                               "function", (json_int_t)stub->function_offset, "module",
-                                               entry ? runner_path(build, module) : NULL, "symbol",
-                                               entry ? entry->symbol : NULL));
-    }
-    return stubs;
-}
-
-static json_t *describe_symbols(const Build *build) {
-    json_t *symbols = json_array();
-    for (guint index = 0; !build->program_text && index < build->host.symbols->len; index++) {
-        const Item *item = build->host.symbols->pdata[index];
-        const char *symbol = build->shared_module ? module_variable_symbol(build->shared_module, item) : NULL;
-        g_autofree char *name = g_strconcat(item->path, item->name, NULL);
-        const Item *on_device = scope_item(build->reading->draft, SIDE_DEVICE, item->name);
-        g_autofree char *identity = variable_identity(build->reading->draft, on_device ? on_device : item);
-        json_array_append_new(
-            symbols, json_pack("{s:s, s:s, s:s*, s:s*}", "name", name, "identity", identity, "module",
-                               symbol ? runner_path(build, build->shared_module) : NULL, "symbol", symbol));
-    }
-    return symbols;
-}
-
-// Whether nothing that outlives the cell can have come to point into its object.
-static bool is_disposable(const Build *build) {
-    for (guint index = 0; index < build->host.bound->len; index++) {
-        const Variable *variable = build->host.bound->pdata[index];
-        if (!variable->is_plain && !variable->is_buffer)
-            return false;
-    }
-    return !strstr(build->host.writer.text->str, "inline namespace wb_") &&
-           !needs_uses(&build->host.needs, "thread pthread_create atexit signal");
-}
-
-json_t *build_describe(const Build *build) {
-    json_t *modules = json_array(), *numbers = json_array();
-    g_autoptr(GPtrArray) all = all_modules(build);
-    for (guint index = 0; index < all->len; index++)
-        json_array_append_new(
-            modules,
-            module_describe(build->session, all->pdata[index],
-                            all->pdata[index] == build->shared_module ? build->shared.closure : NULL));
-    bool is_ours = build->unit.kind == UNIT_HOST;
-    for (guint index = 0; is_ours && index < build->host.numbers->len; index++)
-        json_array_append_new(numbers, json_integer(g_array_index(build->host.numbers, int, index)));
-    return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:i, s:b, s:b}", "request", "load", "path",
-                     build->object->path, "modules", modules, "stubs", describe_stubs(build), "symbols",
-                     describe_symbols(build), "numbers", numbers, "site_count",
-                     is_ours ? (int)build->host.sites->len : 0, "is_disposable",
-                     is_ours && is_disposable(build), "owns_variables",
-                     !is_ours && !build->program_text && build->host.symbols->len);
-}
-
-static bool has_entry(const Module *module, const char *symbol) {
-    for (guint index = 0; symbol && index < module->product->kernels->len; index++)
-        if (!strcmp(((Symbol *)module->product->kernels->pdata[index])->symbol, symbol))
-            return true;
-    return false;
-}
-
-GPtrArray *build_device_sources(const Build *build, const char *kernel) {
-    g_autofree char *name = kernel ? demangle_name(kernel) : NULL;
-    const Module *own = name ? g_hash_table_lookup(build->modules, plain_name(name)) : NULL;
-    if (own || build->unit.kind == UNIT_NVCC)
-        return own ? own->sources : build->files;
-    for (GList *each = build->session->modules.head; each; each = each->next) // through a pointer or a graph
-        if (has_entry(each->data, kernel))
-            return ((Module *)each->data)->sources;
-    return NULL;
-}
-
-Position build_device_position(const Build *build, const char *kernel, const char *file, int line) {
-    const GPtrArray *sources = file ? build_device_sources(build, kernel) : NULL;
-    return sources ? sources_position(sources, file, line) : (Position){0};
-}
-
-Position build_host_position(const Build *build, const uint64_t *offsets, size_t count) {
-    Unit unit = build->unit;
-    g_autoptr(GPtrArray) flags = words_new(), command = words_new();
-    words_extend(flags, unit.flags);
-    words_add(flags, "-g");
-    unit.flags = words_of(flags);
-    unit.identity = NULL;
-    g_autoptr(Job) job = count ? compiler_start(build->session->compiler, &unit) : NULL;
-    g_autoptr(Product) product = job ? job_finish(job, build->session->frontend, NULL) : NULL;
-    if (!product || !product->succeeded)
-        return (Position){0};
-    words_add(command, "addr2line", "--inlines", "-e", product->path);
-    for (size_t index = 0; index < count; index++)
-        words_printf(command, "%" G_GINT64_MODIFIER "x", offsets[index]);
-    g_autofree char *output = NULL;
-    g_spawn_sync(NULL, words_of(command), NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
-                 &output, NULL, NULL, NULL);
-    g_auto(GStrv) lines = g_strsplit(output ? output : "", "\n", -1);
-    for (char **line = lines; *line; line++) {
-        char *colon = strrchr(*line, ':');
-        g_autofree char *file = colon ? g_strndup(*line, (size_t)(colon - *line)) : NULL;
-        Position position =
-            sources_position(build->files, file, colon ? (int)g_ascii_strtoll(colon + 1, NULL, 10) : 0);
-        if (position.source && position.line)
-            return position;
-    }
-    return (Position){0};
 }

@@ -30,6 +30,12 @@ bool build_with_nvcc_alone(Build *build, GError **error);
 void build_clear(Build *build);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Build, build_clear)
 
+// Each once. The array borrows them.
+GPtrArray *build_modules(const Build *build);
+
+// A demangled instantiation, as source text for NVRTC.
+char *name_expression(const char *demangled);
+
 void build_show_warnings(const Build *build);
 
 // The `load` request, without its options.
