@@ -2,7 +2,9 @@
 
 import pytest
 
-HELLO = '__global__ void hello() { printf("hello %d\\n", N); }\nint main() { hello<<<1, 1>>>(); cudaDeviceSynchronize(); }'
+HELLO = (
+    '__global__ void hello() { printf("hello %d\\n", N); }\nint main() { hello<<<1, 1>>>(); cudaDeviceSynchronize(); }'
+)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +41,9 @@ def test_a_named_cell_is_saved(kernel):
 def test_groups(kernel):
     kernel.ok("%%cuda_group_save -g shared -n twice.h\nint twice(int x);")
     kernel.ok('%%cuda_group_save -g shared -n twice.cu\n#include "twice.h"\nint twice(int x) { return 2 * x; }')
-    kernel.ok('%%cuda_group_save --group "one" --name "main.cu"\n#include "twice.h"\nint main() { printf("%d", twice(N)); }')
+    kernel.ok(
+        '%%cuda_group_save --group "one" --name "main.cu"\n#include "twice.h"\nint main() { printf("%d", twice(N)); }'
+    )
     assert kernel.ok('%cuda_group_run -g one -c "-DN=21"').stdout == "42"
     kernel.ok("%cuda_group_delete -g one")
     assert "no file that defines main" in kernel.fails("%cuda_group_run -g one", "UsageError").error.text

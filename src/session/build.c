@@ -191,13 +191,29 @@ static GPtrArray *program_flags(const Build *build) {
     return flags;
 }
 
+// The program's own #define of a macro from --define gives way, and its lines keep their numbers.
+static char *text_with_defines(const Build *build, GString *head) {
+    char *text = clean_program_text(build->reading->input);
+    for (char **define = build->defines; define && *define; define++) {
+        g_string_append_printf(head, "#define %s\n", *define);
+        g_autofree char *pattern =
+            g_strdup_printf("^( *# *define +)(%.*s)\\b", (int)strcspn(*define, " "), *define);
+        g_autoptr(GRegex) own = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+        g_autofree char *earlier = text;
+        text = g_regex_replace(own, earlier, -1, 0, "\\1wb_unused_\\2", 0, NULL);
+    }
+    return text;
+}
+
 static bool build_program_with_nvcc(Build *build, const char *reason, GError **error) {
     const Reading *reading = build->reading;
-    g_autofree char *text = clean_program_text(reading->input);
-    g_autofree char *head = g_strdup_printf(
+    g_autoptr(GString) head = g_string_new(NULL);
+    g_string_printf(
+        head,
         "#define WARPBOOK_SIMULATED %d\n#include <assert.h>\n#include <math.h>\n#include <stdint.h>\n"
         "#include <stdio.h>\n#include <stdlib.h>\n",
         build->session->is_simulated);
+    g_autofree char *text = text_with_defines(build, head);
     g_clear_pointer(&build->files, g_ptr_array_unref);
     g_clear_pointer(&build->links, g_ptr_array_unref);
     build->files = g_ptr_array_new();
@@ -205,7 +221,7 @@ static bool build_program_with_nvcc(Build *build, const char *reason, GError **e
     g_ptr_array_extend(build->files, reading->cell->headers, NULL, NULL);
     g_autofree char *name = sources_file_name(build->files, 0);
     g_free(build->program_text);
-    build->program_text = g_strconcat(head, "#line 1 \"", name, "\"\n", text, NULL);
+    build->program_text = g_strconcat(head->str, "#line 1 \"", name, "\"\n", text, NULL);
     const char *folder = reading->surroundings->folder;
     g_free(build->folder);
     build->folder = g_canonicalize_filename(folder ? folder : ".", NULL);

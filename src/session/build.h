@@ -10,6 +10,7 @@ typedef struct {
     const Reading *reading;
     char **flags;
     char **sources;  // further files of a program, or NULL
+    char **defines;  // see RunOptions
     bool needs_host; // false if nothing runs, and NVRTC checks all that is new
 
     // Made:

@@ -9,6 +9,7 @@
 #include "session/launch_table.h"
 #include "session/outcome.h"
 #include "session/release.h"
+#include "session/snapshots.h"
 #include "sim/extension.h"
 
 #include <fcntl.h>
@@ -150,25 +151,6 @@ static bool refuse_link(const Run *run, const json_t *reply, GError **error) {
         signature);
 }
 
-static bool restore_buffers(Run *run, GError **error) {
-    json_t *versions = json_object();
-    size_t bytes = 0;
-    for (guint index = 0; index < run->buffers->len; index++) {
-        const Buffer *buffer = buffers_find(run->session, run->buffers->pdata[index]);
-        const Variable *variable = scope_variable(run->reading.draft, run->buffers->pdata[index]);
-        if (buffer && !g_ptr_array_find(run->reading.declared, variable, NULL)) // else its line fills it
-            json_object_set_new(versions, buffer->array.name, json_integer(buffer->version));
-        bytes += buffer ? buffer_bytes(buffer) : 0;
-    }
-    if (run->report)
-        run->report->buffer_bytes = bytes;
-    json_auto_t *request =
-        json_pack("{s:s, s:i, s:i, s:o}", "request", "checkpoint", "snapshot", run->options->snapshot,
-                  "repeat", run->options->repeat, "versions", versions);
-    return !run->options->snapshot ||
-           runner_do(run->runner, run->session->frontend, json_incref(request), error);
-}
-
 // After the end of input was given, a later cell must be able to read again.
 static int renew_input(Process *process) {
     int ends[2];
@@ -192,7 +174,7 @@ static bool conclude(Run *run, json_t *reply, GError *failure, GError **error);
 
 bool execution_load(Run *run, GError **error) {
     const RunOptions *options = run->options;
-    if (!refuse_gpu_libraries(run, error) || !restore_buffers(run, error))
+    if (!refuse_gpu_libraries(run, error) || !snapshot_checkpoint(run, error))
         return false;
     run->runner->may_hold_state |= release_imports_leave_state(run->build.object->imports);
     json_t *request = build_describe(&run->build);

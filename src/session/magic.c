@@ -109,14 +109,3 @@ void run_report_clear(RunReport *report) {
     json_decref(report->outcome);
     *report = (RunReport){0};
 }
-
-guint snapshot_new(void) {
-    static guint last;
-    return ++last;
-}
-
-void snapshot_free(Session *session, guint snapshot) {
-    if (session->frontend && session->runner && session->runner->is_used && !session->runner->is_lost)
-        runner_do(session->runner, session->frontend,
-                  json_pack("{s:s, s:i}", "request", "forget_snapshot", "snapshot", snapshot), NULL);
-}

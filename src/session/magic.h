@@ -29,10 +29,10 @@ typedef struct {
     bool is_quiet;               // a rehearsal: nothing is shown, and only magics with `runs_quietly` run
     bool hides_timings, times_copies;
     bool traces;
-    bool profiles; // on the simulator
-    guint snapshot; // from snapshot_new: the buffers that the cell mentions are saved in it, or restored from
-                    // it
-    guint repeat;   // new for each pass over the cell, since a buffer is restored once in each
+    bool profiles;       // on the simulator
+    guint snapshot;      // see snapshots.h; or 0
+    GHashTable *backups; // the same; or NULL
+    guint repeat;        // new for each pass over the cell, since a buffer is restored once in each
 } RunOptions;
 
 // What a run measured. It is filled in after a failure too, as far as it got.
@@ -108,6 +108,3 @@ bool magic_misuse(const MagicCall *call, GError **error, const char *format, ...
 
 // The one of `candidates` (which ends with NULL) that `word` is most like.
 const char *nearest_word(const char *word, const char *const *candidates);
-
-guint snapshot_new(void);
-void snapshot_free(Session *session, guint snapshot);

@@ -23,6 +23,7 @@ session_sources = files(
   'remote.c',
   'run.c',
   'session.c',
+  'snapshots.c',
   'surroundings.c',
   'unused.c',
 )

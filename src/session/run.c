@@ -326,7 +326,8 @@ bool run_code(const Continuation *rest, Tokens *input, bool is_program, GError *
     if (!gather_flags(&run, rest, error))
         return false;
     surroundings_init(&surroundings, session, words_of(run.flags));
-    run.build = (Build){session, &run.reading, words_of(run.flags), rest->options.sources, is_program};
+    run.build = (Build){
+        session, &run.reading, words_of(run.flags), rest->options.sources, rest->options.defines, is_program};
     return is_program ? run_as_program(&run, error) : run_as_cell(&run, error);
 }
 

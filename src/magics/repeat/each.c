@@ -1,4 +1,5 @@
 // %%each: one run for each combination.
+#include "cell/lexer.h"
 #include "magics/repeat/repeater.h"
 #include "magics/table.h"
 #include "session/launch_table.h"
@@ -38,11 +39,20 @@ static void add_refusal(const Summary *summary, const guint *combination, const 
                                     "error", json_text(reason)));
 }
 
+static bool has_check(const Continuation *rest) {
+    g_autoptr(Tokens) tokens = lex_source(rest->cell, rest->offset, true);
+    for (const Token *token = tokens_begin(tokens); token->kind; token++)
+        if (token->kind == TOKEN_MAGIC && g_str_has_prefix(token->text, "%check"))
+            return true;
+    return false;
+}
+
 // Each combination runs until one fails otherwise than by a refused launch.
 static bool run_all(Repeater *repeater, const Summary *summary, guint count, GError **error) {
     const Continuation *rest = &repeater->above;
     g_autofree Combination last_launched = NULL;
     g_autofree char *refusal = NULL;
+    g_autoptr(GError) first_refusal = NULL;
     for (guint index = 0; index < count; index++) {
         g_autofree Combination combination = plan_combination(repeater->plan, index);
         g_auto(RunReport) report = {0};
@@ -50,6 +60,10 @@ static bool run_all(Repeater *repeater, const Summary *summary, guint count, GEr
         repeater_show_progress(repeater, index, count);
         g_clear_pointer(&refusal, g_free);
         if (!repeater_run_under_heading(repeater, &report, error)) {
+            if (!first_refusal) {
+                first_refusal = g_error_copy(*error);
+                repeater_name_combination(repeater, &first_refusal);
+            }
             if (!(refusal = repeater_take_refusal(repeater, error)))
                 return false;
             add_refusal(summary, combination, refusal);
@@ -62,7 +76,13 @@ static bool run_all(Repeater *repeater, const Summary *summary, guint count, GEr
         g_free(last_launched);
         last_launched = g_steal_pointer(&combination);
     }
-    return !refusal || repeater_leave_result(repeater, last_launched, error);
+    if (refusal && !repeater_leave_result(repeater, last_launched, error))
+        return false;
+    if (!first_refusal || !has_check(rest))
+        return true;
+    // A check that was never reached has not passed.
+    g_propagate_error(error, g_steal_pointer(&first_refusal));
+    return false;
 }
 
 static bool wrap(MagicCall *call, const Continuation *rest, GError **error) {

@@ -11,6 +11,7 @@
 #include "magics/table.h"
 #include "session/policy.h"
 #include "session/release.h"
+#include "session/snapshots.h"
 
 enum { MAX_LIVE_PANELS = 16, MAX_PANELS = 64 };
 
@@ -30,13 +31,15 @@ static Panel *panel_new(Plan *plan, const Continuation *rest) {
     *panel = (Panel){.plan = plan,
                      .combination = plan_combination(plan, 0),
                      .widgets = g_ptr_array_new_with_free_func((GDestroyNotify)widget_free)};
-    repeater_init(&panel->repeater, plan,
-                  &(Continuation){rest->session, source_ref(rest->cell), rest->offset});
+    repeater_init(
+        &panel->repeater, plan,
+        &(Continuation){rest->session, source_ref(rest->cell), rest->offset, {.backups = backups_new()}});
     return panel;
 }
 
 static void panel_free(Panel *panel) {
     repeater_clear(&panel->repeater);
+    g_hash_table_unref(panel->repeater.rest.options.backups);
     source_unref(panel->repeater.rest.cell);
     plan_free(panel->plan);
     g_free(panel->combination);
@@ -52,6 +55,7 @@ static void retire(Panel *panel, const char *reason) {
         return;
     panel->is_live = false;
     snapshot_free(rest->session, rest->options.snapshot);
+    g_hash_table_remove_all(rest->options.backups);
     for (guint group = 0; group < panel->plan->lengths->len; group++)
         widget_set(panel->widgets->pdata[group], frontend, "disabled", json_true());
     g_autofree char *text =
@@ -101,6 +105,7 @@ static bool run_chosen(Panel *panel, json_t *outputs, GError **error) {
     g_auto(Relay) relay;
     relay_init(&relay, session);
     relay.outputs = outputs;
+    release_postpone(session);
     repeater_choose(&panel->repeater, panel->combination);
     if (repeater_run(&panel->repeater, NULL, error))
         return true;
@@ -118,7 +123,6 @@ static void rerun(Panel *panel) {
     json_t *outputs = json_array();
     g_autoptr(GError) failure = NULL;
     session->cell = panel->repeater.rest.cell;
-    release_postpone(session);
     CellClock clock;
     if (cell_clock_start(&clock, &failure)) {
         run_chosen(panel, outputs, &failure);

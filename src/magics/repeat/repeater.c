@@ -2,6 +2,7 @@
 
 #include "compiler/words.h"
 #include "magics/repeat/relay.h"
+#include "session/snapshots.h"
 
 enum { FIRST_PROGRESS_US = 1000 * 1000, NEXT_PROGRESS_US = 200 * 1000 };
 
