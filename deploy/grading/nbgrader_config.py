@@ -12,7 +12,7 @@ c.CourseDirectory.course_id = "cuda"
 c.ClearSolutions.code_stub = {"cuda": "TODO();"}
 
 # The simulator gives the same grade on every machine. The kernel stops endless work itself, and goes on to the next
-# cell, so nbgrader's own time limit is not needed.
+# cell, so nbgrader's own time limit is set above it.
 os.environ.setdefault("WARPBOOK_DEVICE", "sim")
 os.environ.setdefault("WARPBOOK_CELL_SECONDS", "60")
-c.Execute.timeout = None
+c.Execute.timeout = int(os.environ["WARPBOOK_CELL_SECONDS"]) + 60

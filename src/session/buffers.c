@@ -203,9 +203,12 @@ static bool copy_one(Session *session, Runner *runner, Buffer *copy, GError **er
 
 GHashTable *buffers_copy_all(Session *session, Runner *runner, GError **error) {
     g_autoptr(GHashTable) copies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)buffer_free);
-    if (g_hash_table_size(session->buffers) && !session_runner(session, error)) {
-        error_append(
-            error, g_strdup("Your buffers can't be moved until then. To go on without them, %reset first."));
+    g_autoptr(GError) refusal = NULL;
+    if (g_hash_table_size(session->buffers) && !session_runner(session, &refusal)) {
+        fail(error, error_kind(refusal),
+             "your buffers can't be fetched from their device: %.*s\nTo go on without them, run %%reset "
+             "first.",
+             (int)strcspn(refusal->message, "\n"), refusal->message);
         return NULL;
     }
     g_autoptr(GList) buffers = g_hash_table_get_values(session->buffers);
