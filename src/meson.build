@@ -12,5 +12,6 @@ if get_option('simulator')
 endif
 subdir('runner')
 subdir('session')
+subdir('export')
 subdir('magics')
 subdir('cli')

@@ -40,6 +40,8 @@ struct Frontend {
     void (*comm)(Frontend *self, const char *type, json_t *content, json_t *metadata);
     // The msg_id of the request being answered, which an Output widget captures.
     const char *(*request_id)(Frontend *self);
+    // The id of the notebook's cell that sent it, where the client says. It may be NULL, and return NULL.
+    const char *(*cell_id)(Frontend *self);
 
     const char *folder; // of the file that the code came from, or NULL
 };

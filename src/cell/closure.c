@@ -120,13 +120,13 @@ static void hash_tokens(GChecksum *checksum, const Tokens *tokens) {
         g_checksum_update(checksum, (const guchar *)token->text, (gssize)strlen(token->text) + 1);
 }
 
-char *closure_hash(const Scope *scope, const char *name) {
-    g_autoptr(Closure) closure = closure_new(scope, SIDE_HOST, VIEW_HOST);
+char *closure_hash(const Scope *scope, const char *name, ViewKind view) {
+    g_autoptr(Closure) closure = closure_new(scope, SIDE_HOST, view);
     guint ambient_count = closure->items->len;
     closure_add_name(closure, name);
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
     for (guint index = ambient_count; index < closure->items->len; index++)
-        hash_tokens(checksum, item_view(closure->items->pdata[index], VIEW_HOST)->tokens);
+        hash_tokens(checksum, item_view(closure->items->pdata[index], view)->tokens);
     return g_strndup(g_checksum_get_string(checksum), HASH_DIGITS);
 }
 

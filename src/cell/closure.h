@@ -22,7 +22,7 @@ void closure_add_name(Closure *closure, const char *name);
 void closure_add_names(Closure *closure, const GPtrArray *names);
 
 // A hash of the text of all that the name leads to. Newly allocated.
-char *closure_hash(const Scope *scope, const char *name);
+char *closure_hash(const Scope *scope, const char *name, ViewKind view);
 
 // A hash of how the user's types in these tokens lie in memory, or NULL if there are none.
 char *layout_hash(const Scope *scope, const Tokens *type);

@@ -137,7 +137,7 @@ static void write_stateful(Host *host, const Item *item, const Tokens *tokens) {
     for (const Token *token = start; token->kind; token++)
         if (token >= name || !token_in(token, "static inline"))
             tokens_append(changed, token, token + 1);
-    g_autofree char *hash = closure_hash(host->scope, item->names->pdata[0]);
+    g_autofree char *hash = closure_hash(host->scope, item->names->pdata[0], VIEW_HOST);
     g_autofree char *opening =
         g_strdup_printf("inline namespace wb_%s __attribute__((visibility(\"default\"))) {", hash);
     bool is_wrapped = !item->is_attached && !item->is_special; // those belong to what they complete

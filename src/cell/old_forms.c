@@ -97,9 +97,11 @@ char *old_forms_note(const GPtrArray *found) {
 }
 
 const char *old_reference_message(const Token *token) {
-    return token_is(token, "texture")
-               ? "CUDA 12 removed texture references, and texture objects replace them.\nMake a cudaTextureObject_t with "
-                 "cudaCreateTextureObject, pass it to the kernel, and read it with tex2D<float>(object, x, y)."
-               : "CUDA 12 removed surface references, and surface objects replace them.\nMake a cudaSurfaceObject_t with "
-                 "cudaCreateSurfaceObject, and pass it to the kernel.";
+    return token_is(token, "texture") ? "CUDA 12 removed texture references, and texture objects replace "
+                                        "them.\nMake a cudaTextureObject_t with "
+                                        "cudaCreateTextureObject, pass it to the kernel, and read it with "
+                                        "tex2D<float>(object, x, y)."
+                                      : "CUDA 12 removed surface references, and surface objects replace "
+                                        "them.\nMake a cudaSurfaceObject_t with "
+                                        "cudaCreateSurfaceObject, and pass it to the kernel.";
 }

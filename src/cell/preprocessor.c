@@ -59,7 +59,9 @@ static char *header_name(const Token *begin, const Token *end) {
 
 static char *find_local_header(const Preprocessor *self, const Token *opening, const char *name) {
     const Source *includer = opening->position.source;
-    g_autofree char *beside = includer && includer->path ? g_path_get_dirname(includer->path) : g_strdup(self->surroundings->folder ? self->surroundings->folder : ".");
+    g_autofree char *beside = includer && includer->path
+                                  ? g_path_get_dirname(includer->path)
+                                  : g_strdup(self->surroundings->folder ? self->surroundings->folder : ".");
     const GPtrArray *folders = self->surroundings->include_folders;
     for (int index = opening->kind == TOKEN_LITERAL ? -1 : 0; index < (int)folders->len; index++) {
         const char *folder = index < 0 ? beside : folders->pdata[index];

@@ -130,7 +130,7 @@ static gint compare_macros(gconstpointer one, gconstpointer other) {
     return strcmp(((const Macro *)one)->name, ((const Macro *)other)->name);
 }
 
-static bool configures_a_library(const Macro *macro) {
+bool macro_configures_a_library(const Macro *macro) {
     static const char *const prefixes[] = {"CUB_",      "THRUST_",    "CCCL_",     "_CG_",
                                            "CUDA_API_", "__CUDA_NO_", "_GLIBCXX_", "NVTX_"};
     for (size_t index = 0; index < G_N_ELEMENTS(prefixes); index++)
@@ -142,7 +142,7 @@ static bool configures_a_library(const Macro *macro) {
 void write_preamble(Writer *writer, GHashTable *macros, const GPtrArray *includes) {
     g_autoptr(GList) all = g_list_sort(g_hash_table_get_values(macros), compare_macros);
     for (GList *each = all; each; each = each->next)
-        if (configures_a_library(each->data))
+        if (macro_configures_a_library(each->data))
             write_line(writer, "#define %s", ((const Macro *)each->data)->text);
     for (guint index = 0; index < includes->len; index++)
         write_line(writer, "#include %s", (const char *)includes->pdata[index]);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cell/item.h"
+#include "cell/macros.h"
 
 typedef struct {
     GString *text;
@@ -26,7 +27,9 @@ void write_tokens(Writer *writer, const Token *begin, const Token *end);
 void write_definition(Writer *writer, const Item *item, const Tokens *tokens, const char *before,
                       const char *after);
 
-// The macros that configure libraries, such as NDEBUG; then the headers.
+// NDEBUG, for one.
+bool macro_configures_a_library(const Macro *macro);
+// Such macros; then the headers.
 void write_preamble(Writer *writer, GHashTable *macros, const GPtrArray *includes);
 
 // What `#line` calls the source at this index.

@@ -143,6 +143,11 @@ static void comm(Frontend *self, const char *type, json_t *content, json_t *meta
     message_publish(server->connection, server->request, type, json_incref(content), metadata);
 }
 
+static const char *cell_id(Frontend *self) {
+    const Message *request = server_of(self)->request;
+    return request ? request->cell_id : NULL;
+}
+
 static const char *request_id(Frontend *self) {
     const Message *request = server_of(self)->request;
     return request ? request->id : "";
@@ -159,4 +164,5 @@ const Frontend JUPYTER_FRONTEND = {
     .take_input = take_input,
     .comm = comm,
     .request_id = request_id,
+    .cell_id = cell_id,
 };

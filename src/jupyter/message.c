@@ -93,6 +93,8 @@ static const char *parse(Message *message, Signer *signer, GPtrArray *frames) {
     message->id = g_strdup(id);
     message->header_text = g_bytes_ref(frames->pdata[at + 2 + PART_HEADER]);
     read_content(message, parts[PART_CONTENT]);
+    json_auto_t *metadata = json_loadb(parts[PART_METADATA].bytes, parts[PART_METADATA].length, 0, NULL);
+    message->cell_id = g_strdup(json_string_value(json_object_get(metadata, "cellId")));
     g_ptr_array_remove_range(frames, at, frames->len - at);
     message->identities = g_ptr_array_ref(frames);
     return NULL;
@@ -119,6 +121,7 @@ void message_free(Message *message) {
     g_free(message->type);
     g_free(message->id);
     json_decref(message->content);
+    g_free(message->cell_id);
     g_free(message->problem);
     g_free(message);
 }

@@ -58,6 +58,10 @@ static bool write_fill(MagicCall *call, const Request *request, const char *text
                                request->name, request->name, expression_seed(request->name, 0),
                                request->seed ? request->seed : "0",
                                expression_seed("", 1) - expression_seed("", 0), launch);
+    if (launch && expression_describe(call, text, call->recipe))
+        call->recipe->seed = g_strdup_printf(request->seed ? "%#llxull + %s * %#llxull" : "%#llxull",
+                                             expression_seed(request->name, 0), request->seed,
+                                             expression_seed("", 1) - expression_seed("", 0));
     return launch != NULL;
 }
 
@@ -80,12 +84,17 @@ static bool prepare(MagicCall *call, GError **error) {
     request->name = name->text;
     g_autofree char *type = tokens_text(name + 1, token);
     g_string_printf(call->code, "wb::magic(%d, wb::type<%s>()", call->index, type);
+    g_autoptr(GString) extents = g_string_new(NULL);
     for (int rank = 0; token_is(token, "["); token = token_skip(token)) {
         g_autofree char *extent = host_expression(call, token + 1, token_skip(token) - 1);
         if (++rank > ARRAY_MAX_RANK || !*extent)
             return magic_misuse(call, error, "a buffer has one to three extents, and each needs a number.");
         g_string_append_printf(call->code, ", wb::value(wb::length(%s))", extent);
+        g_autofree char *typed = tokens_text(token + 1, token_skip(token) - 1);
+        g_string_append_printf(extents, "%s%s", rank > 1 ? ", " : "",
+                               strstr(extent, "wb::") ? extent : typed);
     }
+    call->recipe = recipe_new(call->scope, name->text, type, extents->str, request->is_unified);
     g_string_append_printf(call->code, "); wb_buffer<%s> %s = (%s *)warpbook_buffer(\"%s\");", type,
                            name->text, type, name->text);
     const Token *end = tokens_end(tokens) - token_is(tokens_end(tokens) - 1, ";");

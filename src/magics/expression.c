@@ -13,15 +13,16 @@ typedef struct {
     GPtrArray *names, *operands; // of the captures: as the kernel and as the host spell them
     GPtrArray *titles;           // as the user did
     GHashTable *bare;            // the indices of those that stand for their element i
+    bool is_for_people;
 } Translation;
 
 static NameKind kind_of(void *scope, const char *name) {
     return scope_kind_of(scope, SIDE_HOST, name);
 }
 
-Tokens *expression_tokens(const MagicCall *call, const char *text, GError **error) {
+static Tokens *read_expression(const MagicCall *call, const char *text, Macros *macros, GError **error) {
     g_autoptr(Tokens) typed = lex_text(text, &(Token){.position = call->position}), tokens = tokens_new();
-    Expander expander = {.macros = call->scope->sides[SIDE_HOST].macros, .current = call->session->cell};
+    Expander expander = {.macros = macros, .current = call->session->cell};
     if (!macros_expand(&expander, tokens_begin(typed), tokens_end(typed), tokens, error) ||
         !check_tokens(call->session->cell, tokens, error))
         return NULL;
@@ -31,6 +32,10 @@ Tokens *expression_tokens(const MagicCall *call, const char *text, GError **erro
     mentions_mark(enclosed, &(Names){kind_of, (void *)call->scope});
     g_array_remove_index(enclosed, enclosed->len - 1);
     return g_array_remove_index(g_steal_pointer(&enclosed), 0);
+}
+
+Tokens *expression_tokens(const MagicCall *call, const char *text, GError **error) {
+    return read_expression(call, text, call->scope->sides[SIDE_HOST].macros, error);
 }
 
 static bool is_random(const MagicCall *call, const Token *token) {
@@ -122,13 +127,22 @@ static const Token *host_call_end(const MagicCall *call, const Token *token) {
                : NULL;
 }
 
+static const char *element_format(const Translation *translation, const Token *name) {
+    const Variable *variable = variable_at(translation->call, name);
+    if (!translation->is_for_people)
+        return "wb::at(%s, wb_index)";
+    return variable->is_buffer ? "%s[i]" : variable->is_plain ? "%s" : "wb::at(%s, i)";
+}
+
 static bool translate(Translation *translation, const Token *begin, const Token *end, bool wants_pointer,
                       GError **error) {
     MagicCall *call = translation->call;
     for (const Token *token = begin, *next; token < end; token = next) {
         const Token *call_end = host_call_end(call, token);
         next = call_end ? call_end : token_skip(token);
-        g_string_append(translation->body, token->joined ? "" : " ");
+        bool is_close = translation->is_for_people && !token->spaced &&
+                        !(token > begin && token_in(token, "+ -") && token->text == token[-1].text);
+        g_string_append(translation->body, token->joined || is_close ? "" : " ");
         if (call_end) {
             g_string_append(translation->body,
                             capture(translation, tokens_text(token, next), tokens_text(token, next), false));
@@ -142,7 +156,7 @@ static bool translate(Translation *translation, const Token *begin, const Token 
             bool is_bare = !wants_pointer && !token_in(next, "[ ->") && !is_dereferenced;
             if (!operand)
                 return false;
-            g_string_append_printf(translation->body, is_bare ? "wb::at(%s, wb_index)" : "%s",
+            g_string_append_printf(translation->body, !is_bare ? "%s" : element_format(translation, token),
                                    capture(translation, operand, g_steal_pointer(&text), is_bare));
         } else if (token->is_free && device_variable_at(call, token) && !wants_pointer &&
                    !token_in(next, "[ . ->")) {
@@ -201,6 +215,27 @@ char *expression_compile(MagicCall *call, const Tokens *tokens, GError **error) 
                                g_hash_table_contains(bare, GUINT_TO_POINTER(index)) ? "wb_space.count" : "0");
     }
     return g_string_free(g_string_append(launch, ");"), FALSE);
+}
+
+bool expression_describe(MagicCall *call, const char *text, Recipe *recipe) {
+    g_autoptr(Macros) none = macros_new();
+    g_autoptr(GPtrArray) operands = words_new(), titles = words_new();
+    g_autoptr(GHashTable) bare = g_hash_table_new(NULL, NULL);
+    Macros *tables[] = {call->scope->sides[SIDE_HOST].macros, none};
+    char **results[] = {&recipe->fill.expanded, &recipe->fill.typed};
+    for (size_t index = 0; index < G_N_ELEMENTS(tables); index++) {
+        g_autoptr(Tokens) tokens = read_expression(call, text, tables[index], NULL);
+        Translation translation = {call, g_string_new(NULL), recipe->inputs, operands, titles, bare, true};
+        if (tokens)
+            translate(&translation, tokens_begin(tokens), tokens_end(tokens), false, NULL);
+        *results[index] = g_strstrip(g_string_free(translation.body, FALSE));
+    }
+    for (char **operand = words_of(operands); *operand; operand++) {
+        const Variable *variable = scope_variable(call->scope, g_intern_string(g_strstrip(*operand)));
+        bool is_direct = !variable || variable->is_buffer || variable->is_plain;
+        words_printf(recipe->input_values, is_direct ? "%s" : "wb::input(%s)", *operand);
+    }
+    return strstr(recipe->fill.expanded, "wb_random.");
 }
 
 // FNV-1a. Notebooks rely on their random values, so this must never change.

@@ -2,7 +2,7 @@
 // whose parameters are the variables and arrays that it names.
 #pragma once
 
-#include "session/magic.h"
+#include "session/journal.h"
 
 // The tokens, with the user's macros expanded. NULL on a mistake in them.
 Tokens *expression_tokens(const MagicCall *call, const char *text, GError **error);
@@ -13,6 +13,9 @@ bool expression_needs_device(const MagicCall *call, const Tokens *tokens);
 // Appends the kernel's definition to the call's code. Returns the statement that launches it, which expects
 // `wb_out`, a pointer to the elements, and `wb_space`; or NULL.
 char *expression_compile(MagicCall *call, const Tokens *tokens, GError **error);
+
+// The same EXPR in plain C++, for %export: sets the recipe's fill and inputs. Returns whether it is random.
+bool expression_describe(MagicCall *call, const char *text, Recipe *recipe);
 
 // What uniform() and normal() start from.
 unsigned long long expression_seed(const char *name, unsigned long long seed);

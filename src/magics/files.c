@@ -7,6 +7,7 @@
 #include "magics/arguments.h"
 #include "magics/table.h"
 #include "session/buffers.h"
+#include "session/journal.h"
 #include "session/run.h"
 
 bool buffer_comes_from_file(const char *arguments) {
@@ -39,6 +40,12 @@ bool buffer_load(MagicCall *call, GError **error) {
     loaded->array.name = name;
     if (!buffers_make(call->session, &loaded->array, plain->len < g_strv_length(words), true, error))
         return false;
+    g_autoptr(GString) extents = g_string_new(NULL);
+    for (int index = 0; index < loaded->array.rank; index++)
+        g_string_append_printf(extents, "%s%zu", index ? ", " : "", loaded->array.shape[index]);
+    call->recipe = recipe_new(call->scope, name, loaded->array.type_name, extents->str,
+                              plain->len < g_strv_length(words));
+    call->recipe->file = g_canonicalize_filename(path, NULL);
     g_autofree char *title = array_title(&loaded->array);
     if (!call->run || !call->run->options->is_quiet)
         session_note(call->session, NOTE_INFO, "Read `%s` from %s", title, path);

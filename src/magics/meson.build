@@ -7,6 +7,7 @@ magics_sources = files(
   'comparison.c',
   'compute_sanitizer.c', 'device.c', 'nsight.c', 'profile.c', 'profile_page.c', 'sanitize.c',
   'expect.c',
+  'export.c',
   'expression.c',
   'files.c',
   'help.c',
@@ -39,6 +40,6 @@ magics_sources = files(
   'who.c',
   'writefile.c',
 )
-magics_dependencies = [session, formats, reference, cuda_headers]
+magics_dependencies = [session, export, formats, reference, cuda_headers]
 magics_lib = static_library('magics', magics_sources, dependencies: magics_dependencies)
 magics = declare_dependency(link_with: magics_lib, dependencies: magics_dependencies)

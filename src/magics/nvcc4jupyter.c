@@ -87,7 +87,7 @@ static bool run_with(const MagicCall *call, const Options *options, const Contin
     below.options.flags = words_of(flags);
     if (!options->times && !options->profiles)
         return continuation_run(&below, error);
-    const char *ours = options->times                             ? "%%time"
+    const char *ours = options->times                              ? "%%time"
                        : g_strcmp0(options->profiler, "nsys") == 0 ? "%%timeline"
                                                                    : "%%profile";
     if (!options->times)

@@ -6,8 +6,7 @@
 
 #define COMMAND_START "(?:^|[;&|(])\\s*(?:time\\s+)?\\K"
 #define REST_OF_COMMAND "[^;&|\\n]*"
-#define TARGET_FLAG                                                                                          \
-    "\\s--?(?:arch|code|gencode|gpu-architecture|gpu-code|generate-code)(?:=|\\s+)[^\\s;&|]+"
+#define TARGET_FLAG "\\s--?(?:arch|code|gencode|gpu-architecture|gpu-code|generate-code)(?:=|\\s+)[^\\s;&|]+"
 
 typedef char *Adapter(Session *session, const char *command);
 
@@ -90,7 +89,8 @@ static char *adapt_nvcc(Session *session, const char *command) {
 }
 
 static char *skip_install(Session *session, const char *command) {
-    session_note(session, NOTE_INFO, "nvcc4jupyter is not installed, since Warpbook has its magics built in.");
+    session_note(session, NOTE_INFO,
+                 "nvcc4jupyter is not installed, since Warpbook has its magics built in.");
     return g_strdup("true");
 }
 

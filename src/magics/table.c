@@ -37,6 +37,7 @@
     ROW(RELOAD_EXT) \
     ROW(PIP) \
     ROW(WRITEFILE) \
+    ROW(EXPORT) \
     ROW(SHELL) \
     ROW(BASH) \
     ROW(SHELL_CELL) \

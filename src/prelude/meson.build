@@ -1,2 +1,3 @@
 install_subdir('warpbook', install_dir: private_dir / 'include')
 install_subdir('samples', install_dir: private_dir / 'include', strip_directory: true)
+install_subdir('export', install_dir: private_dir)

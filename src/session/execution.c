@@ -18,6 +18,7 @@
 static bool run_magic(Run *run, MagicCall *call, GError **error) {
     call->run = run->runner ? run : NULL;
     call->scope = run->session->scope;
+    call->has_run = true;
     return ((run->options->is_quiet || run->session->is_copy) && !call->magic->runs_quietly) ||
            call->magic->run(call, error) || magic_place_error(call, error);
 }

@@ -1,6 +1,7 @@
 #include "session/magic.h"
 
 #include "cell/lexer.h"
+#include "session/journal.h"
 #include "session/operands.h"
 
 enum { MAX_COMPARED_LENGTH = 64 };
@@ -75,6 +76,7 @@ void magic_call_free(MagicCall *call) {
     g_free(call->arguments);
     g_ptr_array_unref(call->operands);
     g_string_free(call->code, TRUE);
+    recipe_free(call->recipe);
     g_free(call);
 }
 

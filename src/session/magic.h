@@ -33,6 +33,10 @@ typedef struct {
     guint snapshot;      // see snapshots.h; or 0
     GHashTable *backups; // the same; or NULL
     guint repeat;        // new for each pass over the cell, since a buffer is restored once in each
+    bool profiles;  // on the simulator
+    guint snapshot; // from snapshot_new: the buffers that the cell mentions are saved in it, or restored from
+                    // it
+    guint repeat;   // new for each pass over the cell, since a buffer is restored once in each
 } RunOptions;
 
 // What a run measured. It is filled in after a failure too, as far as it got.
@@ -87,6 +91,9 @@ struct MagicCall {
     GPtrArray *operands; // see operands.h
     // For a magic that writes its own C++, which must call wb::magic(index, values...) once.
     GString *code;
+    int offset;            // in the cell
+    struct Recipe *recipe; // for a magic that makes a buffer: see journal.h
+    bool has_run;
 
     // In `run`:
     Run *run;       // NULL if the cell has no code

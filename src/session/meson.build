@@ -12,6 +12,7 @@ session_sources = files(
   'doctor.c',
   'execution.c',
   'findings.c',
+  'journal.c',
   'launch_table.c',
   'magic.c',
   'modules.c',

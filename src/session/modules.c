@@ -169,7 +169,7 @@ const char *module_variable_symbol(const Module *module, const Item *variable) {
 // value.
 char *variable_identity(const Scope *scope, const Item *variable) {
     return variable->has_initializer ? g_strdup_printf("%u", variable->serial)
-                                     : closure_hash(scope, variable->name);
+                                     : closure_hash(scope, variable->name, VIEW_HOST);
 }
 
 static void add_identity(json_t *described, const Module *module, const Closure *live) {

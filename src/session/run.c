@@ -7,6 +7,7 @@
 #include "session/buffers.h"
 #include "session/devices.h"
 #include "session/execution.h"
+#include "session/journal.h"
 #include "session/operands.h"
 #include "session/surroundings.h"
 #include "session/unused.h"
@@ -24,6 +25,7 @@ static char *expand_magic(Reading *reading, const Item *item, GError **error) {
         call->arguments = tokens_text(first, tokens_end(item->tokens));
     }
     call->index = (int)run->calls->len;
+    call->offset = first->offset;
     call->scope = reading->draft;
     call->follows_code = reading->statements->len > run->calls->len;
     g_ptr_array_add(run->calls, call);
@@ -239,6 +241,7 @@ static bool run_as_program(Run *run, GError **error) {
     }
     if (!run->options->is_quiet)
         build_show_warnings(&run->build);
+    journal_add(run, true);
     g_autoptr(Runner) runner = run->runner = session_fresh_runner(run->session, error);
     return runner && execution_load(run, error) && execution_finish(run, error);
 }
@@ -267,6 +270,7 @@ static bool run_as_cell(Run *run, GError **error) {
     bool has_succeeded =
         is_attempted && (runs_code ? execution_finish(run, error) : execution_of_magics(run, error));
     buffers_sweep(session);
+    journal_add(run, has_succeeded);
     return has_succeeded;
 }
 

@@ -43,7 +43,8 @@ static bool has_system_header(void *data, const char *name) {
 
 void surroundings_init(Surroundings *surroundings, Session *session, char **flags) {
     g_autoptr(Flags) parsed = flags_parse(flags, NULL);
-    *surroundings = (Surroundings){words_new(), system_macros, has_system_header, session, session->frontend ? session->frontend->folder : NULL};
+    *surroundings = (Surroundings){words_new(), system_macros, has_system_header, session,
+                                   session->frontend ? session->frontend->folder : NULL};
     if (parsed)
         words_extend(surroundings->include_folders, words_of(parsed->include_dirs));
 }

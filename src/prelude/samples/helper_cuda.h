@@ -2,8 +2,8 @@
 // A helper_cuda.h beside the program, or in a folder named by -I, comes first.
 #pragma once
 
+#include "helper_string.h"
 #include <cuda_runtime.h>
-#include <helper_string.h>
 #include <stdint.h>
 
 #ifndef MAX

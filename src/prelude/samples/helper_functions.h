@@ -2,10 +2,10 @@
 // has none of the functions for image files.
 #pragma once
 
+#include "helper_string.h"
+#include "helper_timer.h"
 #include <algorithm>
 #include <assert.h>
-#include <helper_string.h>
-#include <helper_timer.h>
 #include <iostream>
 #include <math.h>
 #include <vector>

@@ -1,0 +1,92 @@
+// library.cu: C entry points for the kernels and the host functions.
+#include "compiler/words.h"
+#include "export/project.h"
+
+typedef struct {
+    GString *declared, *passed; // each parameter, after ", "
+} Parameters;
+
+// False if C could not call a function with these.
+static bool read_parameters(const Item *item, Parameters *parameters) {
+    const Token *before = item_token(item, item->parameters_index);
+    for (int index = 0; token_in(before, "( ,"); index++) {
+        const Token *end = token_argument_end(before + 1);
+        Declarator parameter = parse_parameter(before);
+        if (tokens_contain(before + 1, end, "& && ..."))
+            return false;
+        if (end > before + 1 && !(end == before + 2 && token_is(before + 1, "void"))) {
+            const Token *name_end = MIN(parameter.name_end, end);
+            g_autofree char *made_up = parameter.name ? g_strdup("") : g_strdup_printf(" argument_%d", index);
+            g_autofree char *start = tokens_text(before + 1, name_end);
+            g_autofree char *rest =
+                tokens_text(name_end, parameter.initializer ? parameter.initializer : end);
+            g_string_append_printf(parameters->declared, ", %s%s%s", start, made_up, rest);
+            g_string_append_printf(parameters->passed, ", %s",
+                                   parameter.name ? parameter.name->text : made_up + 1);
+        }
+        before = end;
+    }
+    g_string_replace(parameters->declared, "__grid_constant__ ", "", 0);
+    return true;
+}
+
+static const char *without_comma(const GString *list) {
+    return list->str + (list->len ? strlen(", ") : 0);
+}
+
+static void write_launchers(GString *out, const Item *item, const char *entry, const Parameters *parameters) {
+    g_string_append_printf(
+        out,
+        "\nextern \"C\" int launch_%1$s_3d(const unsigned wb_grid[3], const unsigned wb_block[3], "
+        "size_t wb_shared_bytes%2$s) {\n"
+        "    %3$s%4$s<<<wb_dim3(wb_grid), wb_dim3(wb_block), wb_shared_bytes>>>(%5$s);\n"
+        "    return wb_wait();\n}\n"
+        "\nextern \"C\" int launch_%1$s(unsigned wb_blocks, unsigned wb_threads%2$s) {\n"
+        "    %3$s%4$s<<<wb_blocks, wb_threads>>>(%5$s);\n"
+        "    return wb_wait();\n}\n",
+        entry, parameters->declared->str, item->path, item->name, without_comma(parameters->passed));
+}
+
+static void write_caller(GString *out, const Item *item, const char *entry, const Parameters *parameters) {
+    g_string_append_printf(out, "\nextern \"C\" auto call_%s(%s) {\n    return %s%s(%s);\n}\n", entry,
+                           without_comma(parameters->declared), item->path, item->name,
+                           without_comma(parameters->passed));
+}
+
+// Returns whether C can call it.
+static bool write_entry_point(GString *out, const Item *item, GHashTable *taken) {
+    g_autoptr(GString) declared = g_string_new(NULL), passed = g_string_new(NULL);
+    g_autoptr(GString) entry = g_string_append(g_string_new(item->path), item->name);
+    g_string_replace(entry, "::", "_", 0);
+    Parameters parameters = {declared, passed};
+    if (item->is_template || item->is_special || !read_parameters(item, &parameters) ||
+        !g_hash_table_add(taken, g_strdup(entry->str)))
+        return false;
+    g_string_append_printf(out, "%s%s%s", *item->path ? "\n" : "", *item->path ? item->opening : "",
+                           *item->path ? "\n" : "");
+    (item->kind == ITEM_KERNEL ? write_launchers : write_caller)(out, item, entry->str, &parameters);
+    for (const char *at = *item->path ? item->opening : ""; (at = strchr(at, '{')); at++)
+        g_string_append(out, "\n}\n");
+    return true;
+}
+
+bool export_library(Project *project, GError **error) {
+    g_autoptr(GString) text = g_string_new("#include \"notebook.cuh\"\n\n#include \"library.cuh\"\n");
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(Closure) all = export_all_definitions(project->scope, SIDE_HOST);
+    for (guint index = 0; index < all->items->len; index++) {
+        const Item *item = all->items->pdata[index];
+        bool is_callable = item->kind == ITEM_KERNEL || (item->kind == ITEM_FUNCTION && item->is_host);
+        if (is_callable && item->body_index && !item->is_attached && item->name &&
+            !g_str_has_prefix(item->name, "operator") && !write_entry_point(text, item, taken))
+            words_printf(
+                project->notes,
+                "C can't call `%s`, which is a template or an overload, or takes a reference. Call it "
+                "from a plain host function, and that gets an entry point.",
+                item->name);
+    }
+    project_add_text(project, "library.cu", "//", text->str);
+    project_add_target(project, project->name, "library.cu", words_of(project->session->flags))->is_library =
+        true;
+    return project_add_installed(project, "library.cuh", "export/library.cuh", error);
+}

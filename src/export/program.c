@@ -1,0 +1,124 @@
+// The latest whole program, as it was typed, with its headers and further files beside it.
+#include "cell/lexer.h"
+#include "cell/old_forms.h"
+#include "compiler/flags.h"
+#include "compiler/words.h"
+#include "export/wording.h"
+
+#define SAMPLE_HEADERS "helper_cuda.h helper_functions.h helper_string.h helper_timer.h"
+
+bool project_supplies(const char *header) {
+    return word_in(header, SAMPLE_HEADERS " " OLD_CUDA_HEADER);
+}
+
+static bool add_installed_header(Project *project, const char *folder, const char *header, GError **error) {
+    g_autofree char *name = g_path_get_basename(header), *path = g_strconcat(folder, name, NULL);
+    g_autofree char *installed = g_strconcat("include/", header, NULL);
+    return project_add_installed(project, path, installed, error);
+}
+
+bool project_add_supplied(Project *project, const char *folder, const char *header, GError **error) {
+    g_auto(GStrv) headers = g_strsplit(word_in(header, SAMPLE_HEADERS) ? SAMPLE_HEADERS : header, " ", -1);
+    for (char **each = headers; *each; each++)
+        if (!add_installed_header(project, folder, *each, error))
+            return false;
+    return true;
+}
+
+typedef struct {
+    Project *project;
+    const char *folder;  // in the project: "" or "program/"
+    char **include_dirs; // of the user's
+    bool has_old_forms;
+} Copying;
+
+static bool copy_file(Copying *copying, const char *path, GError **error);
+
+static char *find_header(const Copying *copying, const char *beside, const char *name) {
+    g_autofree char *path = beside ? g_canonicalize_filename(name, beside) : NULL;
+    for (char **folder = copying->include_dirs; !(path && g_file_test(path, G_FILE_TEST_IS_REGULAR));
+         folder++) {
+        if (!*folder)
+            return NULL;
+        g_free(path);
+        path = g_canonicalize_filename(name, *folder);
+    }
+    return g_steal_pointer(&path);
+}
+
+// All files go in one folder, so each #include of a local header is changed to its bare name.
+static bool copy_text(Copying *copying, const char *name, const char *text, const char *beside,
+                      GError **error) {
+    g_autofree char *path = g_strconcat(copying->folder, name, NULL),
+                    *clean = clean_lines(text, strlen(text));
+    project_add_text(copying->project, path, "//", ""); // headers may include each other
+    g_autoptr(Tokens) tokens = lex_text(clean, NULL);
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    copying->has_old_forms |= old_forms_find(tokens, found);
+    g_autoptr(GString) copy = g_string_new(clean);
+    g_autoptr(GRegex) include = g_regex_new("^\\s*#\\s*include\\s*([<\"]([^>\"\\n]+)[>\"])",
+                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(include, clean, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *written = g_match_info_fetch(match, 1), *header = g_match_info_fetch(match, 2);
+        g_autofree char *local = find_header(copying, *written == '"' ? beside : NULL, header);
+        if (!local && !project_supplies(header))
+            continue;
+        if (!(local ? copy_file(copying, local, error)
+                    : project_add_supplied(copying->project, copying->folder, header, error)))
+            return false;
+        g_autofree char *bare = g_path_get_basename(header), *quoted = g_strdup_printf("\"%s\"", bare);
+        g_string_replace(copy, written, quoted, 0);
+    }
+    project_add_text(copying->project, path, "//", copy->str);
+    return true;
+}
+
+static bool copy_file(Copying *copying, const char *path, GError **error) {
+    g_autofree char *name = g_path_get_basename(path), *beside = g_path_get_dirname(path);
+    g_autofree char *copy = g_strconcat(copying->folder, name, NULL);
+    if (g_tree_lookup(copying->project->files, copy))
+        return true;
+    g_autoptr(Source) source = source_load(path, error);
+    return source && copy_text(copying, name, source->text, beside, error);
+}
+
+// What a cell has without asking.
+static char *program_head(const Project *project, const Program *program) {
+    GString *head = g_string_new("#include <assert.h>\n#include <math.h>\n#include <stdint.h>\n"
+                                 "#include <stdio.h>\n#include <stdlib.h>\n");
+    if (strstr(program->text, "WARPBOOK_SIMULATED"))
+        g_string_append_printf(head, "#define WARPBOOK_SIMULATED %d\n", project->session->is_simulated);
+    return g_string_free(g_string_append_c(head, '\n'), FALSE);
+}
+
+bool export_program(Project *project, GError **error) {
+    const Program *program = project->journal->program;
+    bool is_alone = !project->targets->len;
+    g_autoptr(Flags) flags = flags_parse(program->flags, NULL);
+    Copying copying = {project, is_alone ? "" : "program/", words_of(flags->include_dirs)};
+    g_autofree char *head = program_head(project, program), *text = g_strconcat(head, program->text, NULL);
+    g_autofree char *beside =
+        program->cell->path ? g_path_get_dirname(program->cell->path) : g_get_current_dir();
+    g_autofree char *main_path = g_strconcat(copying.folder, "main.cu", NULL);
+    if (!copy_text(&copying, "main.cu", text, beside, error))
+        return false;
+    Target *target =
+        project_add_target(project, is_alone ? project->name : "last_program", main_path, program->flags);
+    words_extend(target->flags, words_of(flags->macros));
+    for (char **path = program->sources; path && *path; path++) {
+        g_autofree char *name = g_path_get_basename(*path);
+        if (!copy_file(&copying, *path, error))
+            return false;
+        words_printf(target->sources, "%s%s", copying.folder, name);
+    }
+    if (!copying.has_old_forms)
+        return true;
+    for (char **path = words_of(target->sources); *path; path++) {
+        const char *marked = g_bytes_get_data(g_tree_lookup(project->files, *path), NULL);
+        g_autofree char *whole = g_strconcat("#include \"old_cuda.h\"", strchr(marked, '\n'), NULL);
+        project_add_text(project, *path, "//", whole);
+    }
+    return project_add_supplied(project, copying.folder, OLD_CUDA_HEADER, error);
+}

@@ -1,0 +1,128 @@
+#include "export/project.h"
+
+#include "base/paths.h"
+#include "compiler/flags.h"
+#include "compiler/words.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+#define MARK                                                                                                 \
+    "Exported from a Warpbook notebook. Remove this line to keep a later export from replacing the file."
+
+static void target_free(gpointer data) {
+    Target *target = data;
+    g_free(target->name);
+    g_ptr_array_unref(target->sources);
+    g_ptr_array_unref(target->flags);
+    g_ptr_array_unref(target->libraries);
+    g_free(target);
+}
+
+static gint compare_paths(gconstpointer one, gconstpointer other, gpointer unused) {
+    return strcmp(one, other);
+}
+
+// The folder's own name, unless a build system would refuse it for a target.
+static char *name_for(const char *folder) {
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    g_autofree char *name =
+        g_strcanon(g_path_get_basename(absolute), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+    bool is_usable =
+        g_ascii_isalpha(*name) && !word_in(name, "all clean test install help data program build");
+    return g_strdup(is_usable ? name : "notebook");
+}
+
+void project_init(Project *project, Session *session, const char *folder) {
+    *project = (Project){.session = session,
+                         .scope = session->scope,
+                         .journal = journal_of(session),
+                         .name = name_for(folder),
+                         .files = g_tree_new_full(compare_paths, NULL, g_free, (GDestroyNotify)g_bytes_unref),
+                         .targets = g_ptr_array_new_with_free_func(target_free),
+                         .notes = words_new(),
+                         .lexed = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                         .globals = g_ptr_array_new()};
+    surroundings_init(&project->surroundings, session, words_of(session->flags));
+}
+
+void project_clear(Project *project) {
+    g_free(project->name);
+    g_tree_unref(project->files);
+    g_ptr_array_unref(project->targets);
+    g_ptr_array_unref(project->notes);
+    g_hash_table_unref(project->lexed);
+    g_ptr_array_unref(project->globals);
+    surroundings_clear(&project->surroundings);
+}
+
+void project_add_text(Project *project, const char *path, const char *comment, const char *text) {
+    char *marked = g_strconcat(comment, " " MARK "\n", text, NULL);
+    g_tree_insert(project->files, g_strdup(path), g_bytes_new_take(marked, strlen(marked)));
+}
+
+bool project_add_installed(Project *project, const char *path, const char *installed, GError **error) {
+    g_autofree char *relative = g_build_filename("lib/warpbook", installed, NULL);
+    g_autofree char *origin = installed_path(relative), *text = NULL;
+    if (!g_file_get_contents(origin, &text, NULL, error))
+        return false;
+    project_add_text(project, path, "//", text);
+    return true;
+}
+
+Target *project_add_target(Project *project, const char *name, const char *source, char **flags) {
+    Target *target = g_new(Target, 1);
+    *target = (Target){g_strdup(name), words_new(), words_new(), words_new()};
+    g_ptr_array_add(project->targets, target);
+    words_add(target->sources, source);
+    words_add(target->flags, "--extended-lambda", "--expt-relaxed-constexpr");
+    // The simulator reads only PTX that is not compressed.
+    words_add(target->flags, "--no-compress");
+    g_autoptr(Flags) parsed = flags_parse(flags, NULL);
+    for (char **flag = words_of(parsed->nvcc); *flag; flag++) {
+        bool has_value = flag_takes_next_word(*flag);
+        if (!has_value || strcmp(*flag, "-std") != 0 || g_str_has_prefix(flag[1], "c++2"))
+            words_printf(target->flags, "%s%s%s", *flag, has_value ? "=" : "", has_value ? flag[1] : "");
+        flag += has_value;
+    }
+    if (project->journal->is_relocatable && !parsed->needs_nvcc)
+        words_add(target->flags, "-rdc=true");
+    for (guint index = 0; index < project->journal->links->len; index++)
+        words_add(target->libraries, project->journal->links->pdata[index]);
+    words_extend(target->libraries, words_of(parsed->libraries));
+    return target;
+}
+
+static bool may_replace(const char *path, const char *relative) {
+    if (!g_file_test(path, G_FILE_TEST_EXISTS) || g_str_has_prefix(relative, "data/"))
+        return true;
+    g_autofree char *text = NULL;
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(path, &text, NULL, NULL) &&
+           g_strstr_len(text, strchrnul(text, '\n') - text, MARK);
+}
+
+static bool save_file(const char *path, GBytes *content, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    gsize length;
+    const char *bytes = g_bytes_get_data(content, &length);
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return fail(error, ERROR_USAGE, "the folder %s can't be made: %s.", folder, g_strerror(errno));
+    return g_file_set_contents(path, bytes, (gssize)length, error);
+}
+
+bool project_save(const Project *project, const char *folder, GError **error) {
+    for (GTreeNode *node = g_tree_node_first(project->files); node; node = g_tree_node_next(node)) {
+        g_autofree char *path = g_build_filename(folder, g_tree_node_key(node), NULL);
+        if (!may_replace(path, g_tree_node_key(node)))
+            return fail(error, ERROR_USAGE,
+                        "%s is there already, and is not an export's.\nNothing was written. Name another "
+                        "folder, or move that file.",
+                        path);
+    }
+    for (GTreeNode *node = g_tree_node_first(project->files); node; node = g_tree_node_next(node)) {
+        g_autofree char *path = g_build_filename(folder, g_tree_node_key(node), NULL);
+        if (!save_file(path, g_tree_node_value(node), error))
+            return false;
+    }
+    return true;
+}

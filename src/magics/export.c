@@ -1,0 +1,113 @@
+// %export: writes the notebook out as a project that nvcc builds.
+#include "compiler/words.h"
+#include "export/project.h"
+#include "magics/shell.h"
+#include "magics/table.h"
+#include "session/devices.h"
+
+typedef struct {
+    const char *folder, *system;
+    bool is_library;
+} Request;
+
+static bool read_request(const MagicCall *call, char **words, Request *request, GError **error) {
+    static const char *const OPTIONS[] = {"--cmake", "--meson", "--xmake", "--library", NULL};
+    for (char **word = words; *word; word++) {
+        if (!strcmp(*word, "--library"))
+            request->is_library = true;
+        else if (g_strv_contains(OPTIONS, *word))
+            request->system = *word + strlen("--");
+        else if (**word == '-')
+            return magic_misuse(call, error, "there is no option %s. Did you mean %s?", *word,
+                                nearest_word(*word, OPTIONS));
+        else if (request->folder)
+            return magic_misuse(call, error, "it takes one folder. Put a name with spaces in quotes.");
+        else
+            request->folder = *word;
+    }
+    return (request->folder && *request->folder) || magic_misuse(call, error, "it needs a folder's name.");
+}
+
+static bool has_content(const Project *project) {
+    g_autoptr(Closure) all = export_all_definitions(project->scope, SIDE_HOST);
+    const GPtrArray *entries = project->journal->entries;
+    for (guint index = 0; index < entries->len; index++) {
+        const GPtrArray *steps = ((Entry *)entries->pdata[index])->steps;
+        for (guint at = 0; at < steps->len; at++)
+            if (!((Step *)steps->pdata[at])->is_magic || ((Step *)steps->pdata[at])->recipe)
+                return true;
+    }
+    return all->items->len > 0;
+}
+
+static bool fill_project(Project *project, const Request *request, GError **error) {
+    if (has_content(project)) {
+        export_find_globals(project);
+        if (!export_replay(project, error) || (request->is_library && !export_library(project, error)) ||
+            !export_definitions(project, error))
+            return false;
+    } else if (request->is_library || !project->journal->program) {
+        return fail(error, ERROR_USAGE,
+                    "there is nothing to export yet.\nRun the cells that define %s first.",
+                    request->is_library ? "the library's kernels, outside any whole program," : "something");
+    }
+    if (project->journal->program && !export_program(project, error))
+        return false;
+    if (project->journal->is_incomplete)
+        words_add(project->notes, "This session's earliest cells are no longer known. Restart, and run all.");
+    export_build_file(project, request->system);
+    return true;
+}
+
+static gboolean list_file(gpointer path, gpointer content, gpointer list) {
+    g_string_append_printf(list, "%s%s", ((GString *)list)->len ? ", " : "", (const char *)path);
+    return FALSE;
+}
+
+static void report(const Project *project, const char *folder) {
+    g_autoptr(GString) files = g_string_new(NULL);
+    g_tree_foreach(project->files, list_file, files);
+    g_autofree char *command = export_nvcc_command(project, project->targets->pdata[0]);
+    session_note(project->session, NOTE_INFO, "Wrote %s: %s\nThere, nvcc alone builds it too: `%s`", folder,
+                 files->str, command);
+    for (char **note = words_of(project->notes); *note; note++)
+        session_note(project->session, NOTE_WARNING, "%s", *note);
+}
+
+static bool build_library(const Project *project, const char *folder, GError **error) {
+    const Target *target = project->targets->pdata[1];
+    g_autofree char *nvcc = export_nvcc_command(project, target),
+                    *absolute = g_canonicalize_filename(folder, NULL);
+    g_autofree char *quoted = g_shell_quote(absolute),
+                    *command = g_strdup_printf("cd %s && %s", quoted, nvcc);
+    if (!shell_run(project->session, command, error))
+        return false;
+    session_note(project->session, NOTE_INFO, "Built %s/lib%s.so. library.cuh shows how Python calls it.",
+                 folder, target->name);
+    return true;
+}
+
+static bool run(MagicCall *call, GError **error) {
+    g_auto(GStrv) words = shell_words(call, error);
+    Request request = {.system = "cmake"};
+    if (!words || !read_request(call, words, &request, error) || !devices_choose(call->session, error))
+        return false;
+    g_auto(Project) project;
+    project_init(&project, call->session, request.folder);
+    if (!fill_project(&project, &request, error) || !project_save(&project, request.folder, error))
+        return false;
+    report(&project, request.folder);
+    return !request.is_library || build_library(&project, request.folder, error);
+}
+
+const Magic EXPORT_MAGIC = {
+    .name = "%export",
+    .usage = "%export [--meson | --xmake] [--library] DIR",
+    .summary = "Write the definitions, buffers and launches out as a project that nvcc builds.",
+    .help = "notebook.cuh has the definitions, and main.cu repeats what the cells did. The build file is "
+            "CMake's, unless an option names another.\n"
+            "--library also builds a shared library with C entry points, which Python can call.",
+    .is_barrier = always,
+    .run = run,
+    .keeps_comments = true,
+};
