@@ -33,10 +33,6 @@ typedef struct {
     guint snapshot;      // see snapshots.h; or 0
     GHashTable *backups; // the same; or NULL
     guint repeat;        // new for each pass over the cell, since a buffer is restored once in each
-    bool profiles;  // on the simulator
-    guint snapshot; // from snapshot_new: the buffers that the cell mentions are saved in it, or restored from
-                    // it
-    guint repeat;   // new for each pass over the cell, since a buffer is restored once in each
 } RunOptions;
 
 // What a run measured. It is filled in after a failure too, as far as it got.
