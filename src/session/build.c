@@ -127,7 +127,8 @@ static void set_unit(Build *build, UnitKind kind) {
                          .flags = words_of(build->passed_flags),
                          .architecture = devices_architecture(build->session),
                          .precompiled = words_of(build->includes),
-                         .optimize = host->has_loops,
+                         .optimize = host->has_loops && !build->reading->is_program, // nvcc does not
+
                          .libraries = words_of(build->links)};
 }
 
@@ -232,7 +233,7 @@ static bool build_program_with_nvcc(Build *build, const char *reason, GError **e
                          .text = build->program_text,
                          .flags = words_of(build->passed_flags),
                          .architecture = devices_architecture(build->session),
-                         .optimize = true,
+
                          .libraries = words_of(build->links),
                          .sources = build->sources,
                          .folder = build->folder};
