@@ -43,3 +43,6 @@ magics_sources = files(
 magics_dependencies = [session, export, formats, reference, cuda_headers]
 magics_lib = static_library('magics', magics_sources, dependencies: magics_dependencies)
 magics = declare_dependency(link_with: magics_lib, dependencies: magics_dependencies)
+
+configure_file(input: 'libcudart.so.in', output: 'libcudart.so', configuration: {'major': cuda_version.to_int() / 1000},
+               install_dir: private_dir / 'link')

@@ -23,6 +23,10 @@ static char **shell_environment(const Session *session) {
     char **environment = extend(device_environment(session->is_simulated, NULL), "PATH", ":", programs);
     g_autofree char *headers = installed_path("lib/warpbook/include");
     environment = extend(environment, "CPLUS_INCLUDE_PATH", ":", headers); // helper_cuda.h and old_cuda.h
+    // In NVIDIA's wheels, nvcc looks for its libraries in the wrong folder, and there is no libcudart.so.
+    g_autofree char *scripts = installed_path("lib/warpbook/link");
+    environment =
+        extend(extend(environment, "LIBRARY_PATH", ":", toolkit->library_dir), "LIBRARY_PATH", ":", scripts);
     // The simulator stands in for the shared runtime, and reads only PTX that is not compressed.
     return session->is_simulated
                ? extend(environment, "NVCC_APPEND_FLAGS", " ", "-cudart shared --no-compress")
