@@ -1,6 +1,7 @@
 """%%profile, and profile.KEY in %check. The counts are the simulator's on any device."""
 
 import csv
+import shutil
 
 import pytest
 from harness import ROOT
@@ -156,3 +157,19 @@ def test_a_cell_without_a_launch_says_so(kernel):
     result = kernel.ok("%%profile sim\n__global__ void k() {}")
     assert "launched no kernel" in result.text
     assert not result.tables("profile")
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not shutil.which("ncu"), reason="needs Nsight Compute")
+def test_nsight_compute_measures_the_same(prepared):
+    result = prepared.ok(
+        "%%profile\n%buffer other int[9] = i\ntranspose<0><<<dim3(2, 2), dim3(32, 32)>>>(in, out, 64);"
+    )
+    if "ERR_NVGPUCTRPERM" in result.text:
+        pytest.skip("may not read the GPU's counters")
+    assert result.tables("measured"), result
+    (row,) = result.tables("measured")[0]["rows"]
+    assert row["kernel"] == "transpose<0>"
+    assert row["ms"] > 0
+    for key in "global_requests", "global_sectors", "shared_requests":
+        assert row[key] == result.tables("profile")[0]["totals"][key]

@@ -63,9 +63,8 @@ static void add_to(json_t *object, const char *key, json_int_t amount) {
 }
 
 static void find_definition(KernelCounts *kernel, const Run *run) {
-    const Scope *scope = run->reading.draft;
-    const Item *item = scope ? scope_item(scope, SIDE_HOST, plain_name(kernel->name)) : NULL;
-    if (!item || item->kind != ITEM_KERNEL || !item_token(item, 0)->position.source)
+    const Item *item = run_kernel_item(run, kernel->name);
+    if (!item || !item_token(item, 0)->position.source)
         return;
     kernel->first = item_token(item, 0)->position;
     kernel->last = tokens_end(item->tokens)[-1].position;

@@ -2,6 +2,7 @@
 
 #include "compiler/demangle.h"
 #include "display/units.h"
+#include "sim/extension.h"
 
 enum { MAX_SHOWN = 8 };
 
@@ -51,16 +52,37 @@ void findings_add(Findings *findings, const Finding *finding) {
     g_array_append_val(findings->items, copy);
 }
 
+// NULL if it has none. `number` counts from 1.
+static const char *parameter_name(const Item *kernel, guint64 number) {
+    const Token *before = item_token(kernel, kernel->parameters_index);
+    for (; number > 1 && token_in(before, "( ,"); number--)
+        before = token_argument_end(before + 1);
+    const Token *name = token_in(before, "( ,") ? parse_parameter(before).name : NULL;
+    return name ? name->text : NULL;
+}
+
+// PTX has no names for a kernel's parameters, so the simulator gives their numbers.
+static char *with_parameter_named(const char *message, const Item *kernel) {
+    const char *start = strstr(message, SIM_ARGUMENT_WORDS), *name = NULL;
+    char *rest = NULL;
+    if (start && kernel && kernel->parameters_index)
+        name = parameter_name(kernel, g_ascii_strtoull(start + strlen(SIM_ARGUMENT_WORDS), &rest, 10));
+    return name ? g_strdup_printf("%.*s`%s`%s", (int)(start - message), message, name, rest)
+                : g_strdup(message);
+}
+
 static void add_report(Findings *findings, const Run *run, const json_t *report) {
     const char *symbol = json_get_text(report, "kernel");
     g_autofree char *name = symbol ? demangle_name(symbol) : NULL;
+    g_autofree char *message =
+        with_parameter_named(json_get_text(report, "message"), name ? run_kernel_item(run, name) : NULL);
     findings_add(findings, &(Finding){.type = g_intern_string(json_get_text(report, "type")),
                                       .kernel = g_intern_string(name),
                                       .position = run_report_position(run, report),
                                       .other = build_device_position(
                                           &run->build, symbol, json_get_text(report, "other_file"),
                                           (int)json_get_integer(report, "other_line")),
-                                      .message = (char *)json_get_text(report, "message"),
+                                      .message = message,
                                       .count = MAX(json_get_integer(report, "count"), 1),
                                       .is_fault = report == run->fault});
 }

@@ -335,6 +335,20 @@ bool run_code(const Continuation *rest, Tokens *input, bool is_program, GError *
     return is_program ? run_as_program(&run, error) : run_as_cell(&run, error);
 }
 
+const Item *run_kernel_item(const Run *run, const char *name) {
+    const GPtrArray *items = scope_items(run->reading.draft, SIDE_HOST, plain_name(name));
+    const Item *found = NULL;
+    for (guint index = 0; index < items->len; index++) {
+        const Item *item = items->pdata[index];
+        if (item->kind != ITEM_KERNEL || !item->body_index)
+            continue;
+        if (found)
+            return NULL;
+        found = item;
+    }
+    return found;
+}
+
 Position run_statement_position(const Run *run) {
     const GPtrArray *statements = run->reading.statements;
     int index = run->runner ? run->runner->board->statement : -1;

@@ -25,6 +25,9 @@ struct Run {
 
 bool run_code(const Continuation *rest, Tokens *input, bool is_program, GError **error);
 
+// The definition of a kernel, given by its demangled name; NULL if it is unknown, or one of several.
+const Item *run_kernel_item(const Run *run, const char *name);
+
 // Where a report of the simulator's points, and where the runner's row of a launch does.
 Position run_report_position(const Run *run, const json_t *report);
 Position run_launch_position(const Run *run, const json_t *launch);

@@ -8,6 +8,9 @@
 
 #define SIM_EXTENSION_SYMBOL "warpbook_sim_extension"
 
+// With a number from 1 after it, how a finding names an array that has no name of its own.
+#define SIM_ARGUMENT_WORDS "the array in the kernel's argument "
+
 typedef enum { SIM_CHECKS_BOUNDS, SIM_CHECKS_DEFAULT, SIM_CHECKS_ALL } SimChecks;
 
 // Takes one JSON object, from any thread. `file` and `line` are those of the PTX's .loc, innermost outside

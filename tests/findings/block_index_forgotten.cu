@@ -1,4 +1,4 @@
-// finds race: the kernel's argument 1; of block 1
+// finds race: element 0 of `x`; of block 1
 __global__ void number(int *x) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     x[threadIdx.x] = i; // wrong, here

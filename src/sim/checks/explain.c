@@ -34,7 +34,7 @@ static int line_of(const Party *party) {
     return party->op->position.file ? party->op->position.line : party->op->ptx_line;
 }
 
-// From 1; 0 if no argument points into the region.
+// From 1; 0 if no argument points to the region's start.
 static unsigned argument_into(const SimRegion *region, const SimLaunch *launch) {
     const SimKernelInfo *info = sim_kernel_info(launch->kernel);
     for (unsigned i = 0; i < info->parameter_count; i++) {
@@ -42,7 +42,7 @@ static unsigned argument_into(const SimRegion *region, const SimLaunch *launch) 
         if (info->parameters[i].bytes == sizeof pointer)
             memcpy(&pointer, (const uint8_t *)launch->parameters + info->parameters[i].offset,
                    sizeof pointer);
-        if (pointer - region->base < region->bytes)
+        if (pointer == region->base)
             return i + 1;
     }
     return 0;
@@ -54,7 +54,7 @@ static char *array_text(const SimRegion *region, const SimLaunch *launch) {
     if (region->space == SIM_SHARED)
         return g_strdup("shared memory");
     unsigned argument = argument_into(region, launch);
-    return argument ? g_strdup_printf("the array in the kernel's argument %u", argument)
+    return argument ? g_strdup_printf(SIM_ARGUMENT_WORDS "%u", argument)
                     : g_strdup_printf("an allocation of %" PRIu64 " bytes", region->bytes);
 }
 
