@@ -66,6 +66,12 @@ def test_running_the_line_again_refills_the_same_memory(kernel):
 def test_a_buffer_of_structs(kernel):
     kernel.ok("struct P { float x; int id; };")
     assert kernel.ok("%buffer p P[3] = P{i * 0.5f, i}\nhost(p)[2].x + p[1].id").result == "2"
+    kernel.ok("struct Q { unsigned char tag; float2 at; P two[2]; __device__ int f() { return 1; } };")
+    (shown,) = kernel.ok("%buffer q Q[1] = Q{7, {1, 2}, {p[1], p[2]}}\nq").tables("buffer")
+    assert shown["fields"] == ["tag", "at.x", "at.y", "two[0].x", "two[0].id", "two[1].x", "two[1].id"]
+    assert shown["values"] == [7, 1, 2, 0.5, 1, 1, 2]
+    kernel.ok("%check p == P{i * 0.5000001f, i}")
+    assert "p[2].id is 2" in kernel.fails("%check p == P{i * 0.5f, i % 2}", "CheckFailed").error.text
     assert "`p` is dropped" in kernel.ok("struct P { double x; };").text
 
 

@@ -2,6 +2,7 @@
 #include "cell/lexer.h"
 #include "magics/comparison.h"
 #include "magics/expression.h"
+#include "magics/fields.h"
 #include "magics/table.h"
 #include "session/operands.h"
 #include "session/run.h"
@@ -156,6 +157,23 @@ static Elements *read_side(const MagicCall *call, const Check *check, bool is_wa
                       is_want ? check->want : check->got, false, error);
 }
 
+// Structs are equal member by member, whatever their padding holds.
+static char *compare(const MagicCall *call, const Array *got, const Array *want, char **summary) {
+    Comparison comparison = ((const Check *)call->state)->comparison;
+    g_autoptr(GArray) fields = *comparison.relation == '=' ? fields_of(call->session->scope, got) : NULL;
+    char *failure = fields ? NULL : compare_arrays(got, want, &comparison, summary);
+    for (guint index = 0; fields && index < fields->len && !failure; index++) {
+        const Field *field = &g_array_index(fields, Field, index);
+        Array got_field = field_array(got, field), want_field = field_array(want, field);
+        comparison.member = field->name;
+        g_clear_pointer(summary, g_free);
+        failure = compare_arrays(&got_field, &want_field, &comparison, summary);
+        g_free((void *)got_field.data);
+        g_free((void *)want_field.data);
+    }
+    return failure;
+}
+
 static bool run(MagicCall *call, GError **error) {
     Check *check = call->state;
     bool has_tolerance_operand = call->operands->len % 2;
@@ -166,8 +184,7 @@ static bool run(MagicCall *call, GError **error) {
                         want = got ? read_side(call, check, true, error) : NULL;
     if (!want || !refuse_mismatch(&got->array, &want->array, check->comparison.relation, error))
         return false;
-    g_autofree char *summary = NULL,
-                    *failure = compare_arrays(&got->array, &want->array, &check->comparison, &summary);
+    g_autofree char *summary = NULL, *failure = compare(call, &got->array, &want->array, &summary);
     if (failure)
         return fail(error, ERROR_CHECK_FAILED, "%s%s%s", failure, check->hint ? "\nHint: " : "",
                     check->hint ? check->hint : "");

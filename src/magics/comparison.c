@@ -108,6 +108,8 @@ static void append_difference(GString *text, const Judge *judge, size_t index) {
         g_string_append(text, relation[0] == '=' ? " has other bytes than it should" : " has the same bytes");
         return;
     }
+    if (judge->comparison->member)
+        g_string_append_printf(text, ".%s", judge->comparison->member);
     append_element(g_string_append(text, " is "), got, index);
     g_string_append_printf(text, ", but should be %s%s", relation[0] == '=' ? "" : relation,
                            relation[0] == '=' ? "" : " ");

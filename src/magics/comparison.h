@@ -9,6 +9,7 @@ typedef struct {
     const char *relation; // "==", "<"...
     double tolerance;     // negative for the type's own
     bool is_absolute;
+    const char *member; // that the arrays were taken from structs by, or NULL
 } Comparison;
 
 // `want` has as many elements as `got`, or one for all. Returns NULL if the comparison holds; else how many

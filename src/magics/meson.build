@@ -10,6 +10,7 @@ magics_sources = files(
   'expect.c',
   'export.c',
   'expression.c',
+  'fields.c',
   'files.c',
   'help.c',
   'interpreter.c',

@@ -2,6 +2,7 @@
 #include "cell/lexer.h"
 #include "display/array.h"
 #include "magics/arguments.h"
+#include "magics/fields.h"
 #include "magics/table.h"
 #include "prelude/warpbook/abi.h"
 #include "session/buffers.h"
@@ -35,15 +36,20 @@ static char *element_text(const Array *array) {
     return g_string_free(g_string_append(text, array->lanes > 1 ? ")" : ""), FALSE);
 }
 
+static json_t *display_values(const MagicCall *call, const Array *array, bool names_a_number) {
+    g_autoptr(GArray) fields = fields_of(call->session->scope, array);
+    if (fields || array->rank)
+        return fields ? display_fields(array, fields) : display_array(array);
+    g_autofree char *number = element_text(array), *line = g_strdup_printf("%s: %s", array->name, number);
+    return display_text(names_a_number ? line : number);
+}
+
 static bool show(MagicCall *call, GError **error) {
     for (guint index = 0; index < call->operands->len; index++) {
         g_autoptr(Elements) elements = operands_read(call, index, true, error);
         if (!elements)
             return false;
-        const Array *array = &elements->array;
-        g_autofree char *number = array->rank ? NULL : element_text(array);
-        g_autofree char *line = number ? g_strdup_printf("%s: %s", array->name, number) : NULL;
-        session_show(call->session, line ? display_text(line) : display_array(array));
+        session_show(call->session, display_values(call, &elements->array, true));
     }
     return true;
 }
@@ -77,8 +83,7 @@ static json_t *result_bundle(MagicCall *call, GError **error) {
     g_autoptr(Elements) elements = call->operands->len
                                        ? operands_read(call, 0, true, error)
                                        : value_read(call->session, value, call->arguments, true, error);
-    g_autofree char *text = elements && !elements->array.rank ? element_text(&elements->array) : NULL;
-    return text ? display_text(text) : elements ? display_array(&elements->array) : NULL;
+    return elements ? display_values(call, &elements->array, false) : NULL;
 }
 
 static bool show_result(MagicCall *call, GError **error) {

@@ -193,6 +193,7 @@ void buffers_after_reset(void) {
     g_hash_table_foreach_remove(buffers, went_with_the_context, NULL);
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 EXPORTED cudaError_t cudaFree(void *address) {
     static const char *name; // not on the stack, so that the call below is a tail call: see RECORD_COPY
     if (address && buffer_holding(address, &name))

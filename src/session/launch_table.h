@@ -10,4 +10,4 @@ void show_launch_table(Session *session, json_t *rows);
 // Its parts, for a table with further columns. The figures leave out copies.
 json_t *launch_figures(const Session *session, json_t *rows);
 const char *const *launch_headings(const Session *session);
-void launch_add_cells(Table *table, const json_t *figures);
+void launch_add_cells(Table *table, const json_t *row);
