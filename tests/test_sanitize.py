@@ -125,6 +125,11 @@ class TestComputeSanitizer:
         assert findings(result) == [("out_of_bounds", "bump", 2)]
         kernel.ok("%check x == i\n%check kept.size() == 3")
 
+    def test_a_use_after_free(self, kernel):
+        kernel.ok(BUMP)
+        cell = "%%sanitize\nint *p;\ncudaMalloc(&p, 128);\ncudaFree(p);\nbump<<<1, 32>>>(p, 1);"
+        assert findings(kernel.fails(cell, "DeviceFault")) == [("out_of_bounds", "bump", 2)]
+
     def test_a_whole_program(self, kernel):
         result = kernel.fails(
             "%%sanitize\n__global__ void bump(int *x) {\n    x[threadIdx.x] += 1;\n}\n"

@@ -7,7 +7,9 @@
 #define PREFIX "========= "
 #define COMMON " --demangle no --show-backtrace device --check-exit-code no --print-limit 1000"
 
-static const char *const TOOLS[] = {"--tool memcheck --padding 256" COMMON, "--tool racecheck" COMMON,
+// The padding shows an overrun into the next allocation. More of it would let a copy that is too long
+// succeed.
+static const char *const TOOLS[] = {"--tool memcheck --padding 32" COMMON, "--tool racecheck" COMMON,
                                     "--tool initcheck --check-api-memory-access no" COMMON,
                                     "--tool synccheck" COMMON};
 
@@ -92,7 +94,8 @@ static bool read_record(const char *record, Findings *findings) {
     return true;
 }
 
-char *compute_sanitizer_read(const char *log, Findings *findings) {
+// Adds the log's findings. Returns NULL, or why it can't be trusted.
+static char *read_log(const char *log, Findings *findings) {
     g_autofree char *valid = g_utf8_make_valid(log, -1);
     g_auto(GStrv) lines = g_regex_split_simple("^" PREFIX "?", valid, G_REGEX_MULTILINE, 0);
     g_autofree char *bare = g_strjoinv("", lines), *unknown = NULL;
@@ -125,7 +128,7 @@ char *compute_sanitizer_run(const char *program, const Continuation *rest, Findi
         continuation_run_under_tool(rest, program, TOOLS[tool], findings, &log, failure);
         if (*failure && (error_kind(*failure) == ERROR_INTERRUPT || error_kind(*failure) == ERROR_COMPILE))
             return NULL;
-        char *trouble = compute_sanitizer_read(log, findings);
+        char *trouble = read_log(log, findings);
         if (trouble) {
             g_clear_error(failure);
             return trouble;

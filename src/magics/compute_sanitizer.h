@@ -7,6 +7,3 @@
 // if the program itself does not work here, why not, and then the findings mean nothing.
 char *compute_sanitizer_run(const char *program, const Continuation *rest, Findings *findings,
                             GError **failure);
-
-// Adds a log's findings. Returns NULL, or why the log can't be trusted.
-char *compute_sanitizer_read(const char *log, Findings *findings);

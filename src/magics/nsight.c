@@ -106,7 +106,7 @@ static json_t *table_of(json_t *rows) {
     return page_finish_with(&page, json_pack("{s:s, s:O}", "kind", "measured", "rows", rows));
 }
 
-json_t *nsight_read(const char *log) {
+static json_t *read_log(const char *log) {
     json_auto_t *rows = rows_of(log);
     const char *complaint = strstr(log, "==ERROR== ");
     if (json_array_size(rows))
@@ -142,7 +142,7 @@ bool nsight_measure(const Continuation *rest, json_t **bundle, GError **error) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
-    *bundle = nsight_read(log);
+    *bundle = read_log(log);
     if (!*bundle && failure) {
         g_autofree char *text = g_strconcat("Nsight Compute measured nothing: ", failure->message, NULL);
         *bundle = display_note(NOTE_INFO, text);

@@ -6,6 +6,3 @@
 // `*bundle` becomes a table of measurements, or a note on why there are none, or NULL if nothing was
 // launched. It fails only on an interrupt.
 bool nsight_measure(const Continuation *rest, json_t **bundle, GError **error);
-
-// The same bundle, from the tool's log.
-json_t *nsight_read(const char *log);

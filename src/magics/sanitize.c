@@ -87,9 +87,8 @@ static GError *inspect_copy(const Continuation *rest, bool wants_simulator, Insp
     GError *failure = NULL;
     if (program && !(trouble = compute_sanitizer_run(program, rest, inspection->findings, &failure))) {
         inspection->checker = g_strdup("by compute-sanitizer");
-        inspection->caveat =
-            "It does not look for races in global memory, or for shared memory that was never "
-            "written. `%%sanitize sim` does.";
+        inspection->caveat = "It misses races in global memory, unwritten shared memory and some wrong "
+                             "masks. `%%sanitize sim` finds those too.";
         return failure;
     }
     findings_free(inspection->findings);

@@ -201,7 +201,7 @@ static bool copy_one(Session *session, Runner *runner, Buffer *copy, GError **er
     return is_copied;
 }
 
-GHashTable *buffers_copy_all(Session *session, Runner *runner, GError **error) {
+GHashTable *buffers_copy(Session *session, GHashTable *names, Runner *runner, GError **error) {
     g_autoptr(GHashTable) copies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)buffer_free);
     g_autoptr(GError) refusal = NULL;
     if (g_hash_table_size(session->buffers) && !session_runner(session, &refusal)) {
@@ -213,6 +213,8 @@ GHashTable *buffers_copy_all(Session *session, Runner *runner, GError **error) {
     }
     g_autoptr(GList) buffers = g_hash_table_get_values(session->buffers);
     for (GList *each = buffers; each; each = each->next) {
+        if (!g_hash_table_contains(names, ((Buffer *)each->data)->array.name))
+            continue;
         Buffer *copy = g_memdup2(each->data, sizeof(Buffer));
         copy->descriptor = -1;
         g_hash_table_insert(copies, (gpointer)copy->array.name, copy);
@@ -223,7 +225,7 @@ GHashTable *buffers_copy_all(Session *session, Runner *runner, GError **error) {
 }
 
 bool buffers_move_all(Session *session, Runner *runner, GError **error) {
-    GHashTable *copies = buffers_copy_all(session, runner, error);
+    GHashTable *copies = buffers_copy(session, session->buffers, runner, error);
     if (!copies)
         return false;
     g_hash_table_unref(session->buffers);

@@ -29,7 +29,8 @@ void buffers_count(const Session *session);
 // Into the session's new runner.
 bool buffers_map_all(Session *session, GError **error);
 
-// Makes a copy of each buffer in another runner. buffers_copy_all leaves the session's own as they are.
-GHashTable *buffers_copy_all(Session *session, Runner *runner, GError **error);
-// The same, and the copies take their place: that runner must now become the session's.
+// Copies into another runner those whose interned names are keys of `names`. The session's own stay as they
+// are.
+GHashTable *buffers_copy(Session *session, GHashTable *names, Runner *runner, GError **error);
+// The same for all, and the copies take their place: that runner must now become the session's.
 bool buffers_move_all(Session *session, Runner *runner, GError **error);

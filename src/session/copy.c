@@ -73,8 +73,27 @@ static void drop_uncopied_variables(Session *copy) {
     }
 }
 
-static bool copy_state(Session *session, Session *copy, GError **error) {
-    GHashTable *buffers = buffers_copy_all(session, copy->runner, error);
+static void add_words(Closure *closure, const char *text) {
+    g_auto(GStrv) words = g_regex_split_simple("[^\\w$\\x80-\\xff]+", text, G_REGEX_RAW, 0);
+    for (char **word = words; *word; word++)
+        closure_add_name(closure, g_intern_string(*word));
+}
+
+// It errs on the side of too many: the cell has not been read yet, so any macro may be used.
+static Closure *possible_mentions(const Continuation *rest) {
+    const Scope *scope = rest->session->scope;
+    Closure *closure = closure_new(scope, SIDE_HOST, VIEW_WHOLE);
+    g_autoptr(GList) macros = g_hash_table_get_values(scope->sides[SIDE_HOST].macros);
+    for (GList *each = macros; each; each = each->next)
+        add_words(closure, ((Macro *)each->data)->text);
+    add_words(closure, rest->cell->text);
+    return closure;
+}
+
+static bool copy_state(const Continuation *rest, Session *copy, GError **error) {
+    Session *session = rest->session;
+    g_autoptr(Closure) mentions = possible_mentions(rest);
+    GHashTable *buffers = buffers_copy(session, mentions->names, copy->runner, error);
     if (!buffers)
         return false;
     g_hash_table_unref(copy->buffers);
@@ -100,7 +119,7 @@ bool continuation_run_in_copy(const Continuation *rest, CopyOptions options, GEr
     copy->findings = options.findings;
     copy->counts = options.counts;
     bool has_succeeded = devices_open(copy, !options.tool, options.tool ? session->device_index : 0, error) &&
-                         (is_program(rest) || copy_state(session, copy, error));
+                         (is_program(rest) || copy_state(rest, copy, error));
     drop_uncopied_variables(copy);
     has_succeeded = has_succeeded &&
                     continuation_run(&(Continuation){copy, rest->cell, rest->offset, rest->options}, error);

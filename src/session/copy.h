@@ -1,8 +1,8 @@
 // Runs a cell in a throw-away copy of the session: on the simulator, or on the GPU under one of NVIDIA's
 // tools, which must start the process that they watch.
 //
-// The copy has the definitions, the plain numbers and its own copies of the buffers. It shows nothing but the
-// simulator's progress, and only magics with `runs_quietly` run in it.
+// The copy has the definitions, the plain numbers and its own copies of the buffers that the cell mentions.
+// It shows nothing but the simulator's progress, and only magics with `runs_quietly` run in it.
 #pragma once
 
 #include "session/magic.h"

@@ -31,6 +31,8 @@ Session *session_new_copy(const Session *session, Frontend *frontend) {
     copy->frontend = frontend;
     copy->cell = session->cell;
     copy->is_copy = true;
+    copy->shows_timings =
+        false; // timing allocates, and could take the place of memory that the cell has freed
     words_extend(copy->flags, words_of(session->flags));
     return copy;
 }
