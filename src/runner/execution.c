@@ -91,7 +91,7 @@ static json_t *finish(void) {
         set("profile", json_get_flag(run.options, "profile") ? parsed(simulator->profile()) : NULL);
     }
     set("trace", trace_end());
-    set("launches", launches_rows());
+    set("launches", launches_rows(json_get_flag(run.options, "occupancy")));
     set("ms", json_real((double)run.elapsed_ns / 1e6));
     return g_steal_pointer(&run.outcome);
 }
@@ -148,8 +148,7 @@ void execution_prepare(json_t *request) {
     json_decref(trace_end()); // of code that was loaded, and never ran
     if (traces)
         trace_begin(json_get_text(run.options, "cupti"));
-    launches_begin(traces ? trace_needs_events() : json_get_flag(run.options, "timed"),
-                   trace_needs_events() || json_get_flag(run.options, "copies"));
+    launches_begin(traces ? trace_needs_events() : json_get_flag(run.options, "timed"), trace_needs_events());
     configure_simulator(false);
     if (simulator)
         simulator->reset_profile();

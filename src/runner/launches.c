@@ -241,7 +241,7 @@ static json_t *blocks_per_sm(const Launch *launch) {
     return json_integer(error ? 0 : blocks);
 }
 
-json_t *launches_rows(void) {
+json_t *launches_rows(bool with_occupancy) {
     json_t *rows = json_array();
     for (const Row *row = record.rows; row < record.rows + record.row_count; row++) {
         if (!row->count)
@@ -251,7 +251,7 @@ json_t *launches_rows(void) {
         json_object_set_new(described, "ms",
                             row->timed_count ? json_real(row->timed_ms / (double)row->timed_count)
                                              : json_null());
-        if (record.times_copies && row->launch.kernel)
+        if (with_occupancy && row->launch.kernel)
             json_object_set_new(described, "blocks_per_sm", blocks_per_sm(&row->launch));
         json_array_append_new(rows, described);
     }

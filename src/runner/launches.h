@@ -37,7 +37,7 @@ void launches_before_reset(void);
 
 // The rows so far; the first failed launch whose error was not read, or NULL; and, after a fault, the first
 // launch that did not finish, or NULL.
-json_t *launches_rows(void);
+json_t *launches_rows(bool with_occupancy);
 json_t *launches_refused(bool even_if_read);
 json_t *launches_culprit(void);
 // A fault that cudaDeviceReset wiped out.

@@ -179,15 +179,16 @@ bool execution_load(Run *run, GError **error) {
         return false;
     run->runner->may_hold_state |= release_imports_leave_state(run->build.object->imports);
     json_t *request = build_describe(&run->build);
-    json_object_set_new(
-        request, "options",
-        json_pack("{s:b, s:b, s:b, s:i, s:b, s:b}", "is_program", run->reading.is_program, "timed",
-                  run->session->shows_timings || run->report, "copies", options->times_copies, "checks",
-                  options->is_quiet        ? SIM_CHECKS_BOUNDS
-                  : run->session->findings ? SIM_CHECKS_ALL
-                                           : SIM_CHECKS_DEFAULT,
-                  "profile", options->profiles || (run->session->counts && !options->is_quiet), "trace",
-                  options->traces));
+    json_object_set_new(request, "options",
+                        json_pack("{s:b, s:b, s:b, s:i, s:b, s:b}", "is_program", run->reading.is_program,
+                                  "timed", run->session->shows_timings && !options->is_quiet, "occupancy",
+                                  options->wants_occupancy, "checks",
+                                  options->is_quiet        ? SIM_CHECKS_BOUNDS
+                                  : run->session->findings ? SIM_CHECKS_ALL
+                                                           : SIM_CHECKS_DEFAULT,
+                                  "profile",
+                                  options->profiles || (run->session->counts && !options->is_quiet), "trace",
+                                  options->traces));
     g_autofree char *cupti = options->traces && !run->session->is_simulated ? cupti_path() : NULL;
     if (cupti)
         json_object_set_new(json_object_get(request, "options"), "cupti", json_text(cupti));
@@ -226,13 +227,21 @@ static void drop_unkept_variables(const Run *run) {
     }
 }
 
+// A memset counts as a transfer. What a long trace left out is taken to be like the rest.
+static void add_traced_times(RunReport *report, const json_t *trace) {
+    const json_t *rows = json_object_get(trace, "rows"), *row;
+    size_t index;
+    json_array_foreach(rows, index, row) {
+        double ms = (json_get_number(row, "end_ms") - json_get_number(row, "start_ms")) *
+                    (1 + json_get_number(trace, "dropped") / (double)json_array_size(rows));
+        report->kernel_ms += word_in(json_get_text(row, "operation"), "kernel graph") ? ms : 0;
+        report->copy_ms += word_in(json_get_text(row, "operation"), "copy memset") ? ms : 0;
+    }
+}
+
 static void add_to_report(RunReport *report, json_t *reply) {
     report->ms += json_get_number(reply, "ms");
-    size_t index;
-    json_t *row;
-    json_array_foreach(json_object_get(reply, "launches"), index, row) *
-        (g_strcmp0(json_get_text(row, "operation"), "copy") ? &report->kernel_ms : &report->copy_ms) +=
-        json_get_number(row, "ms") * json_get_number(row, "count");
+    add_traced_times(report, json_object_get(reply, "trace"));
     json_decref(report->outcome);
     report->outcome = json_incref(reply);
 }

@@ -27,7 +27,7 @@ typedef struct {
     char **flags;                // beside those of %flags
     char **sources, **arguments; // of a whole program
     bool is_quiet;               // a rehearsal: nothing is shown, and only magics with `runs_quietly` run
-    bool hides_timings, times_copies;
+    bool hides_timings, wants_occupancy;
     bool traces;
     bool profiles;       // on the simulator
     guint snapshot;      // see snapshots.h; or 0
@@ -37,10 +37,11 @@ typedef struct {
 
 // What a run measured. It is filled in after a failure too, as far as it got.
 typedef struct {
-    double ms, kernel_ms, copy_ms;
-    size_t buffer_bytes; // of those that the cell mentions
-    bool was_timed;      // a magic has shown better times than these
-    json_t *outcome;     // the runner's reply (runner/execution.h), or NULL
+    double ms;
+    double kernel_ms, copy_ms; // if it was traced
+    size_t buffer_bytes;       // of those that the cell mentions
+    bool was_timed;            // a magic has shown better times than these
+    json_t *outcome;           // the runner's reply (runner/execution.h), or NULL
 } RunReport;
 
 // Adds up the times, and keeps the later outcome.

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_RUNS = 200, USUAL_LEAST_RUNS = 5, PATIENCE_MS = 2000 };
+enum { MOST_RUNS = 200, FEW_RUNS = 5, PATIENCE_MS = 2000 };
 // Its times say little, so they are not worth waiting for.
 enum { MOST_SIMULATED_RUNS = 3, SIMULATED_BUDGET_MS = 50 };
 
@@ -87,39 +87,62 @@ static double quantile(double *values, guint count, double fraction) {
     return below + (values[(guint)ceil(place)] - below) * (place - floor(place));
 }
 
-static bool wants_another_run(bool is_simulated, guint runs, double spent_ms, double budget_ms) {
-    if (is_simulated)
-        return runs < MOST_SIMULATED_RUNS && spent_ms < SIMULATED_BUDGET_MS;
-    return runs < MOST_RUNS && spent_ms < (runs < USUAL_LEAST_RUNS ? PATIENCE_MS : budget_ms);
+typedef struct {
+    double ms[MOST_RUNS], kernel_ms[MOST_RUNS], copy_ms[MOST_RUNS];
+    guint count;
+    size_t buffer_bytes;
+} Samples;
+
+typedef struct {
+    bool traces;
+    guint most_runs;
+    double budget_ms, patience_ms; // it goes on for the latter, if need be, to have a few runs
+} Effort;
+
+static bool take_samples(Repeater *repeater, Effort effort, Samples *samples, GError **error) {
+    gint64 started_us = g_get_monotonic_time();
+    double spent_ms = 0;
+    while (samples->count < effort.most_runs &&
+           spent_ms < (samples->count < FEW_RUNS ? effort.patience_ms : effort.budget_ms)) {
+        g_auto(RunReport) report = {0};
+        if (!repeater_rehearse(repeater, effort.traces, &report, error))
+            return false;
+        samples->ms[samples->count] = report.ms;
+        samples->kernel_ms[samples->count] = report.kernel_ms;
+        samples->copy_ms[samples->count++] = report.copy_ms;
+        samples->buffer_bytes = report.buffer_bytes;
+        spent_ms = (double)(g_get_monotonic_time() - started_us) / 1000;
+    }
+    return true;
 }
 
+// Tracing slows the host's calls to a GPU, so there the whole and its parts come from different runs.
 static bool time_runs(Repeater *repeater, double budget_ms, Measurement *measurement, GError **error) {
-    double ms[MOST_RUNS], kernel_ms[MOST_RUNS], copy_ms[MOST_RUNS];
-    gint64 started_us = g_get_monotonic_time();
-    guint runs = 0;
-    do {
-        g_auto(RunReport) report = {0};
-        if (!repeater_rehearse(repeater, &report, error))
+    Samples whole = {0}, parts = {0};
+    if (repeater->rest.session->is_simulated) {
+        Effort slight = {true, MOST_SIMULATED_RUNS, SIMULATED_BUDGET_MS, SIMULATED_BUDGET_MS};
+        if (!take_samples(repeater, slight, &whole, error))
             return false;
-        ms[runs] = report.ms;
-        kernel_ms[runs] = report.kernel_ms;
-        copy_ms[runs++] = report.copy_ms;
-        measurement->data_bytes = (double)report.buffer_bytes;
-    } while (wants_another_run(repeater->rest.session->is_simulated, runs,
-                               (double)(g_get_monotonic_time() - started_us) / 1000, budget_ms));
-    measurement->runs = runs;
-    measurement->ms = quantile(ms, runs, 0.5);
-    measurement->low_ms = quantile(ms, runs, 0.25);
-    measurement->high_ms = quantile(ms, runs, 0.75);
-    measurement->kernel_ms = quantile(kernel_ms, runs, 0.5);
-    measurement->copy_ms = quantile(copy_ms, runs, 0.5);
+        parts = whole;
+    } else if (!take_samples(repeater, (Effort){false, MOST_RUNS, budget_ms, PATIENCE_MS}, &whole, error) ||
+               !take_samples(repeater, (Effort){true, FEW_RUNS, budget_ms, PATIENCE_MS / 4.0}, &parts,
+                             error)) {
+        return false;
+    }
+    measurement->runs = whole.count;
+    measurement->data_bytes = (double)whole.buffer_bytes;
+    measurement->ms = quantile(whole.ms, whole.count, 0.5);
+    measurement->low_ms = quantile(whole.ms, whole.count, 0.25);
+    measurement->high_ms = quantile(whole.ms, whole.count, 0.75);
+    measurement->kernel_ms = quantile(parts.kernel_ms, parts.count, 0.5);
+    measurement->copy_ms = quantile(parts.copy_ms, parts.count, 0.5);
     return true;
 }
 
 bool measure(const MagicCall *call, Repeater *repeater, double budget_ms, Measurement *measurement,
              GError **error) {
     RunOptions *options = &repeater->rest.options;
-    options->hides_timings = options->times_copies = true;
+    options->hides_timings = options->wants_occupancy = true;
     options->profiles |= call->session->is_simulated;
     if (!warm_up(repeater, measurement, error) || !evaluate_amounts(call, repeater, measurement, error) ||
         !time_runs(repeater, budget_ms, measurement, error))

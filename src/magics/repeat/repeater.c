@@ -74,17 +74,18 @@ bool repeater_run_under_heading(Repeater *repeater, RunReport *report, GError **
     return repeater_run(repeater, report, error);
 }
 
-bool repeater_rehearse(Repeater *repeater, RunReport *report, GError **error) {
+bool repeater_rehearse(Repeater *repeater, bool traces, RunReport *report, GError **error) {
     Continuation quiet = repeater->rest;
     quiet.options.is_quiet = true;
-    quiet.options.profiles = quiet.options.traces = false;
+    quiet.options.profiles = false;
+    quiet.options.traces = traces;
     return run_once(quiet, report, error);
 }
 
 bool repeater_leave_result(Repeater *repeater, const guint *combination, GError **error) {
     if (combination)
         repeater_choose(repeater, combination);
-    return !combination || repeater_rehearse(repeater, NULL, error);
+    return !combination || repeater_rehearse(repeater, false, NULL, error);
 }
 
 // The length of the "line 3: " that a message starts with, or 0.

@@ -27,7 +27,7 @@ bool repeater_run(Repeater *repeater, RunReport *report, GError **error);
 // The same, and the chosen values stand as a heading over its output, if it has any.
 bool repeater_run_under_heading(Repeater *repeater, RunReport *report, GError **error);
 // The same, and nothing is shown or checked.
-bool repeater_rehearse(Repeater *repeater, RunReport *report, GError **error);
+bool repeater_rehearse(Repeater *repeater, bool traces, RunReport *report, GError **error);
 
 // After a last combination that was refused, runs an earlier one again, so that the buffers hold a result.
 // `combination` may be NULL.

@@ -86,6 +86,9 @@ static void page_rows(Page *page, const Results *results) {
             table_mark_row(table);
     }
     page_table(page, table);
+    g_autofree char *best = results->best ? plan_label(results->plan, results->best->combination) : NULL;
+    if (best && results->end - results->rows > 1)
+        page_paragraph(page, "The fastest is %s.", best);
 }
 
 // The counts, then occupancy, then time.

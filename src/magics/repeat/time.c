@@ -24,9 +24,9 @@ static void add_times(Table *table, const Session *session, const Measurement *f
     const struct {
         const char *name;
         double ms;
-    } parts[] = {{"in kernels", found->kernel_ms},
-                 {"in transfers", found->copy_ms},
-                 {"on the host", measurement_host_ms(found)}};
+    } parts[] = {{"· in kernels", found->kernel_ms},
+                 {"· in transfers", found->copy_ms},
+                 {"· on the host", measurement_host_ms(found)}};
     for (size_t index = 0; (found->kernel_ms || found->copy_ms) && index < G_N_ELEMENTS(parts); index++)
         if (parts[index].ms)
             add_row(table, parts[index].name, format_ms(parts[index].ms),
