@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 
 import pytest
+
 from harness import ROOT
 
 pytestmark = pytest.mark.simulator

@@ -4,6 +4,7 @@ import csv
 import shutil
 
 import pytest
+
 from harness import ROOT
 
 PATTERNS = ROOT / "tests/patterns"

@@ -38,7 +38,7 @@ typedef struct {
 } Shadow;
 
 Shadow *shadow_new(const SimRegion *region);
-void shadow_free(void *shadow);
+void shadow_free(void *pointer);
 
 bool shadow_grow(Shadow *shadow, SimAccessKind kind, unsigned bytes);
 // Makes the cells that such an access needs. If they would be too many, the array becomes `unchecked`.

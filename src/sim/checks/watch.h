@@ -97,7 +97,7 @@ static inline Party party_of(const Watcher *watcher, const SimOp *op, unsigned w
 
 // accesses.c
 void accesses_begin_block(Watcher *watcher);
-void accesses_check(void *watcher, const SimAccess *access);
+void accesses_check(void *block, const SimAccess *access);
 
 // phases.c
 // Asked once each time that a block has passed this barrier, all at the same instruction.
@@ -109,12 +109,12 @@ bool race_check(Watcher *watcher, const SimAccess *access, unsigned lane, Stamp 
 
 // meetings.c
 void meetings_see_store(Watcher *watcher, const SimAccess *access);
-void meetings_see_exit(void *watcher, unsigned warp, const SimOp *op, SimMask mask);
+void meetings_see_exit(void *block, unsigned warp, const SimOp *op, SimMask mask);
 void meetings_see_arrival(Watcher *watcher, unsigned warp, const SimOp *op, SimMask mask, unsigned barrier);
 void meetings_see_opening(Watcher *watcher, unsigned barrier);
 void meetings_see_collective(Watcher *watcher, unsigned warp, const SimOp *op, SimMask mask,
                              const uint32_t *members);
-void meetings_see_strays(void *watcher, unsigned warp, const SimOp *op, SimMask mask);
+void meetings_see_strays(void *block, unsigned warp, const SimOp *op, SimMask mask);
 
 // findings.c
 // Those of one problem at the same instructions are counted together.
