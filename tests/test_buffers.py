@@ -63,6 +63,18 @@ def test_running_the_line_again_refills_the_same_memory(kernel):
     assert values(kernel, "%buffer x float[2] = 1\nx") == [1, 1]
 
 
+def test_an_expression_sees_the_old_meaning_of_the_buffers_name(kernel):
+    kernel.ok("""
+        std::vector<int> w(1000); std::iota(w.begin(), w.end(), 0);
+        %buffer w int[1000] = w
+        int *first = w;
+        %buffer w int[1000] = w[999 - i]
+        %check w == 999 - i
+        %check (w == first) == true
+        %buffer w float[2][2 * extent(w, 0)] = w[col / 2] + row
+        %check w == 999 - col / 2 + row""")
+
+
 def test_a_buffer_of_structs(kernel):
     kernel.ok("struct P { float x; int id; };")
     assert kernel.ok("%buffer p P[3] = P{i * 0.5f, i}\nhost(p)[2].x + p[1].id").result == "2"

@@ -302,3 +302,11 @@ def test_a_class_template_with_statics(kernel):
         template <> struct Box<bool> { static const int made = 10; };
         Box<float>::made++;""")
     assert kernel.ok("Box<float>::made + Box<bool>::made").result == "11"
+
+
+def test_a_declaration_takes_the_name_of_an_earlier_macro(kernel):
+    kernel.ok('#define N 4\n__global__ void k() { printf("%d", N); }')
+    assert kernel.ok("const int N = 7;\nk<<<1, 1>>>();").stdout == "7"
+    assert [row["kind"] for row in kernel.ok("%who").tables("who")[0]["rows"]] == ["constant", "kernel"]
+    assert kernel.ok("#define N 5\nk<<<1, 1>>>();").stdout == "5"
+    assert kernel.ok("size_t N = 8;\nN").result == "8"

@@ -108,3 +108,51 @@ def test_expect(kernel):
     kernel.ok("%%expect NotAttempted\n1 + 1")
     assert "line 2" in kernel.fails("%%expect NotAttempted\nint x = ;", "CompileError").error.evalue
     assert "CompileError" in kernel.fails("%%expect CompilerError\n1", "UsageError").error.evalue
+
+
+def test_a_bare_array_beside_a_range_means_the_same_elements(data):
+    data.ok("""
+        %check x[10:20] == v
+        %check x[1:99] == (v[i - 1] + v + y / 2 + x[i + 1]) / 4
+        %check x[10:20] == v[0:10] + 10
+        %check v[5:8] == x[5:]""")
+    assert "only 6" in data.fails("%check x[4:8] == n", "CheckFailed").error.evalue
+
+
+def test_pointers_are_read_wherever_they_point(kernel):
+    kernel.ok("""
+        %buffer x int[3] = i + 1
+        int *d, *h = new int[3]{1, 2, 3};
+        cudaMalloc(&d, 12); cudaMemcpy(d, h, 12, cudaMemcpyHostToDevice);
+        %check d[1] == *d + *x * *h
+        %check x == h
+        %check h[1:3] == d""")
+
+
+def test_two_comparisons_are_refused_rather_than_misread(data):
+    assert "&&" in data.fails("%check x >= 0 && x < 9", "UsageError").error.evalue
+    data.ok("%check x[0:2] == i > 0 && i < 5 ? 1 : 0\n%check (count > 0 && count < 9) == true")
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [
+        ("int a = 1;", "int a = oops;"),
+        ("const int a = 1;", "const int a = oops;"),
+        ("int a = 1;", "int a = (1;"),
+        ("#define a 1", "#define a 2\noops;"),
+        ("%buffer a int[1] = 1", "%buffer a int[1] = oops"),
+    ],
+)
+def test_no_kind_of_stale_name_is_graded(kernel, good, bad):
+    kernel.ok(good)
+    kernel.fails(bad, "CompileError")
+    assert "old a" in kernel.fails("%check a == 1", "CheckFailed").error.evalue
+    kernel.ok(good + "\n%check a == 1")
+
+
+def test_a_number_from_stale_code_is_not_graded(kernel):
+    kernel.ok("int f() { return 1; }")
+    kernel.fails("int f() { return oops; }", "CompileError")
+    kernel.ok("int answer = f();")
+    kernel.fails("%check answer == 1", "CheckFailed")

@@ -178,3 +178,25 @@ def test_a_runner_that_dies_while_idle_is_replaced(kernel):
         os.kill(pid, signal.SIGKILL)
     wait_until(lambda: not children(kernel, "warpbook-runner"))
     assert "Lost: lost" in kernel.ok("add<<<1, N>>>(x, number);\n%check x == i + 5").text
+
+
+@pytest.mark.parametrize(("threads", "ename"), [(2048, "LaunchError"), (1, "DeviceFault")])
+def test_a_launch_in_an_earlier_function_names_this_cells_line(kernel, threads, ename):
+    kernel.ok("__global__ void k(int *p) { *p = 1; }\nvoid launch(int threads) { k<<<1, threads>>>(nullptr); }")
+    assert f"4 | launch({threads});" in kernel.fails(f"\n\n\nlaunch({threads});", ename).error.text
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("%check m[1][2] == 0", "row * width + col"),
+        ("%buffer t int[2] = m[i][i]", "row * width + col"),
+        ("m + m", "'int*' and 'int*'"),
+        ("for (int k = 0; k < 2; k++) {\n%show m\n}", "inside braces"),
+    ],
+)
+def test_mistakes_with_buffers_are_told_in_the_users_terms(kernel, code, words):
+    kernel.ok("%buffer m int[2][3]")
+    text = kernel.fails(code, "CompileError").error.text
+    assert words in text
+    assert "wb_" not in text

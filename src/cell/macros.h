@@ -14,6 +14,11 @@ typedef struct {
     Tokens *body;
 } Macro;
 
+// One that a declaration has replaced stands for its own name.
+static inline bool macro_is_users(const Macro *macro) {
+    return macro->cell_serial && !(macro->body->len == 1 && tokens_begin(macro->body)->text == macro->name);
+}
+
 typedef GHashTable Macros; // interned name -> Macro
 
 Macros *macros_new(void);

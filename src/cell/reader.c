@@ -142,8 +142,30 @@ static void drop_variables_of_changed_types(Reading *reading) {
     }
 }
 
+// `int N = 8;` takes the name from an earlier cell's `#define N 4`. The macro then stands for itself, so the
+// definitions that used it follow, as they would a new value.
+static void take_names_from_macros(Reading *reading) {
+    for (const Token *token = tokens_begin(reading->input); token->kind; token = token_skip(token)) {
+        const Macro *macro = g_hash_table_lookup(reading->draft->sides[SIDE_HOST].macros, token[1].text);
+        if (!macro || !macro->cell_serial || macro->parameters || !macro->body->len ||
+            token_is_identifier(tokens_begin(macro->body)) || !is_number_type(token) ||
+            !token_in(token + 2, "= ; , [ ( {"))
+            continue;
+        g_autofree char *text = g_strdup_printf("%s %s", macro->name, macro->name);
+        for (Side side = 0; side < SIDE_COUNT; side++)
+            macros_define_text(reading->draft->sides[side].macros, text)->cell_serial = reading->cell->serial;
+    }
+}
+
+static gboolean is_defined_anew(gpointer name, gpointer unused, gpointer data) {
+    const Reading *reading = data;
+    const Macro *macro = g_hash_table_lookup(reading->draft->sides[SIDE_HOST].macros, name);
+    return macro && macro->cell_serial == reading->cell->serial;
+}
+
 bool reading_run(Reading *reading, GError **error) {
     reading->draft = reading->draft ? reading->draft : scope_copy(reading->before);
+    take_names_from_macros(reading);
     reading->statements = items_new();
     reading->declared = g_ptr_array_new_with_free_func((GDestroyNotify)variable_unref);
     reading->dropped = g_ptr_array_new();
@@ -157,6 +179,7 @@ bool reading_run(Reading *reading, GError **error) {
         if (!read_side(reading, side, expansions, &followed, error))
             return false;
     drop_hidden_definitions(reading);
+    g_hash_table_foreach_remove(reading->draft->stale, is_defined_anew, reading);
     if (followed || defines_types(reading))
         drop_variables_of_changed_types(reading);
     return reading->is_split = true;
@@ -180,30 +203,4 @@ Variable *reading_declared(const Reading *reading, const Item *statement, const 
             return variable;
     }
     return NULL;
-}
-
-static bool is_defined_alike(const Scope *scope, const Item *item) {
-    const GPtrArray *items = scope_items(scope, SIDE_HOST, item->name);
-    for (guint index = 0; index < items->len; index++)
-        if (items_read_alike(items->pdata[index], item))
-            return true;
-    return false;
-}
-
-void reading_mark_stale(const Reading *reading, Scope *scope) {
-    const GPtrArray *definitions = reading->definitions[SIDE_HOST];
-    for (guint index = 0; reading->is_split && index < definitions->len; index++) {
-        const Item *item = definitions->pdata[index];
-        if (item->name && scope_item(scope, SIDE_HOST, item->name) && !is_defined_alike(scope, item))
-            g_hash_table_add(scope->stale, (gpointer)item->name);
-    }
-    // Text that could not be split still shows its names: outside braces, after a type.
-    int depth = 0;
-    for (const Token *token = tokens_begin(reading->input); !reading->is_split && token->kind; token++) {
-        if (depth <= 0 && (token->kind == TOKEN_NAME || token_in(token, "* &")) &&
-            token_is_identifier(token + 1) && !token_in(token, "return else const") &&
-            token_in(token + 2, "( { = [") && scope_item(scope, SIDE_HOST, token[1].text))
-            g_hash_table_add(scope->stale, (gpointer)token[1].text);
-        depth += token_is(token, "{") - token_is(token, "}");
-    }
 }

@@ -36,6 +36,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 
 // The variable that a statement of the reading declares under this name.
 Variable *reading_declared(const Reading *reading, const Item *statement, const char *name);
-
-// After a failure: marks the names in `scope` that the cell meant to replace.
-void reading_mark_stale(const Reading *reading, Scope *scope);

@@ -17,6 +17,10 @@ bool is_library_number_type(const char *name) {
                    "int64_t uint8_t uint16_t uint32_t uint64_t");
 }
 
+bool is_number_type(const Token *token) {
+    return token_in(token, BUILT_IN) || (token->kind == TOKEN_NAME && is_library_number_type(token->text));
+}
+
 static const Token *skip_attributes(const Token *token) {
     for (;;) {
         if (token_is(token, "[") && token_is(token + 1, "["))

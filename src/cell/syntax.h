@@ -47,3 +47,5 @@ const Token *member_end(const Token *token);
 const Token *launch_closing(const Token *token);
 
 bool is_library_number_type(const char *name);
+// Whether this may be the last word of a built-in type, or a library's number type.
+bool is_number_type(const Token *token);

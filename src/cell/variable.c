@@ -82,6 +82,16 @@ bool variable_is_array(const Variable *variable) {
            tokens_contain(name, tokens_end(item->tokens), "host vector new data");
 }
 
+bool variable_is_pointer(const Variable *variable) {
+    if (variable->is_buffer)
+        return false;
+    const Token *end = variable->type ? tokens_end(variable->type)
+                                      : item_token(variable->declaration, variable->declaration->name_index);
+    if (!variable->type && (!variable->declaration->name_index || token_in(end + 1, "[ )")))
+        return false;
+    return token_is(end - 1 - token_in(end - 1, "const __restrict__ __restrict"), "*");
+}
+
 char *variable_type_text(const Variable *variable) {
     if (variable_needs_replay(variable))
         return g_strdup(tokens_contain(tokens_begin(variable->type), tokens_end(variable->type), "lambda")

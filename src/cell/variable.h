@@ -13,7 +13,7 @@ typedef struct {
     bool is_buffer;
     bool is_plain;     // a number: it outlives the runner
     bool is_parameter; // of a repeated cell: it is not kept
-    char *stale_code;  // the stale definition that last worked on this buffer, or NULL
+    char *stale_code;  // the stale definition that made it, or last worked on this buffer, or NULL
 } Variable;
 
 Variable *variable_new(const char *name, Item *declaration);
@@ -31,6 +31,9 @@ void variable_mentions(const Variable *variable, GPtrArray *mentions);
 
 // As far as its type, or else its declaration, tells: a pointer, an array or a vector.
 bool variable_is_array(const Variable *variable);
+
+// The same, for a plain pointer that is no buffer.
+bool variable_is_pointer(const Variable *variable);
 
 // For people: "std::vector<float>".
 char *variable_type_text(const Variable *variable);

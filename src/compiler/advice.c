@@ -22,7 +22,8 @@ typedef struct {
 static const Advice ADVICE[] = {
     // Host code on the device
     {DEVICE_LACKS("(std::)?(cout|cerr|endl|cin)") "|calling a __host__ function\\(\"std::basic_ostream", NULL,
-     "Device code has no C++ streams. Use printf, as in `printf(\"%d\\n\", x);`."},
+     "Device code has no C++ streams. Use printf, as in `printf(\"%d\\n\", x);`. Host code needs `#include "
+     "<iostream>`."},
     {CALLS_HOST("s?rand|random|drand48|mt19937"), NULL,
      "Device code can't call the host's random numbers. Use <curand_kernel.h>, or fill an array on the host "
      "and "
@@ -127,6 +128,14 @@ static const Advice ADVICE[] = {
      "Atomics exist for a few types (int, unsigned, unsigned long long; atomicAdd for float and double too), "
      "and "
      "the value must suit the pointer."},
+
+    {"invalid types .* for array subscript|must have pointer-to-object type|subscripted value is not an "
+     "array",
+     "\\]\\s*\\[", "A pointer, and so a buffer, takes one index. Work it out, as in `m[row * width + col]`."},
+
+    // Magics
+    {"^expected.* before '%' token", "^\\s*%[a-z]+\\b",
+     "A magic can't stand inside braces, or in the middle of a statement. To repeat one, use %%each."},
 
     // What CUDA has removed
     {LACKS("texture|textureReference|cuda(Bind|Unbind)Texture\\w*") "|texture is not a template", NULL,

@@ -173,7 +173,7 @@ static void write_macros(Project *project, GString *out, const Tokens *code) {
     g_autoptr(GPtrArray) unused = g_ptr_array_new();
     for (GList *each = all; each; each = each->next) {
         const Macro *macro = each->data;
-        if (macro->cell_serial && macro->body->len && !macro_configures_a_library(macro))
+        if (macro_is_users(macro) && macro->body->len && !macro_configures_a_library(macro))
             names_add(unused, macro->name);
     }
     g_ptr_array_sort(unused, (GCompareFunc)names_compare);

@@ -8,13 +8,19 @@
 
 typedef struct {
     const char *name;
+    char *type, *extents[ARRAY_MAX_RANK]; // host code
+    int rank;
     bool is_unified, has_expression;
     char *seed; // a host expression, or NULL
 } Request;
 
 static void request_free(gpointer data) {
-    g_free(((Request *)data)->seed);
-    g_free(data);
+    Request *request = data;
+    for (int index = 0; index < request->rank; index++)
+        g_free(request->extents[index]);
+    g_free(request->type);
+    g_free(request->seed);
+    g_free(request);
 }
 
 static bool is_option(const Token *token) {
@@ -47,17 +53,60 @@ static Tokens *take_options(MagicCall *call, Request *request, GError **error) {
     return g_steal_pointer(&rest);
 }
 
+static void append_fill(GString *code, const Request *request, const char *target, const char *launch) {
+    g_string_append_printf(code,
+                           "WbValue wb_target = %s; auto wb_out = (%s *)wb_target.data; wb::Space wb_space = "
+                           "wb::space(wb_target, \"%s\", %lluull + wb::length(%s) * %lluull); %s",
+                           target, request->type, request->name, expression_seed(request->name, 0),
+                           request->seed ? request->seed : "0",
+                           expression_seed("", 1) - expression_seed("", 0), launch);
+}
+
+static void append_making(MagicCall *call, const Request *request) {
+    g_string_append_printf(call->code, "wb::magic(%d, wb::type<%s>()", call->index, request->type);
+    for (int index = 0; index < request->rank; index++)
+        g_string_append_printf(call->code, ", wb::value(wb::length(%s))", request->extents[index]);
+    g_string_append(call->code, ");");
+}
+
+static void append_declaration(GString *code, const Request *request) {
+    g_string_append_printf(code, "wb_buffer<%s> %s = (%s *)warpbook_buffer(\"%s\");", request->type,
+                           request->name, request->type, request->name);
+}
+
+static void write_fill_in_place(MagicCall *call, const Request *request, const char *launch) {
+    g_autofree char *target = g_strdup_printf("wb::value(%s)", request->name);
+    append_making(call, request);
+    append_declaration(call->code, request);
+    append_fill(g_string_append(call->code, "{ wb::Paused wb_paused;"), request, target, launch);
+    g_string_append(call->code, "}");
+}
+
+// In `%buffer x float[n] = x[n - 1 - i]` the old x must last until every element has been worked out.
+static void write_fill_from_itself(MagicCall *call, const Request *request, const char *launch) {
+    g_autofree char *target = g_strdup_printf("wb::scratch_like<%s>(wb_like)", request->type);
+    g_string_append_printf(call->code, "{ wb::Paused wb_paused; WbValue wb_like{}; wb_like.rank = %d;",
+                           request->rank);
+    for (int index = 0; index < request->rank; index++)
+        g_string_append_printf(call->code, "wb_like.shape[%d] = wb::length(%s);", index,
+                               request->extents[index]);
+    append_fill(call->code, request, target, launch);
+    append_making(call, request);
+    g_string_append_printf(call->code,
+                           "cudaMemcpy(warpbook_buffer(\"%s\"), wb_out, wb_space.count * sizeof *wb_out, "
+                           "cudaMemcpyDefault); }",
+                           request->name);
+    append_declaration(call->code, request);
+}
+
 static bool write_fill(MagicCall *call, const Request *request, const char *text, GError **error) {
     g_autoptr(Tokens) tokens = expression_tokens(call, text, error);
     g_autofree char *launch = tokens ? expression_compile(call, tokens, error) : NULL;
-    if (launch)
-        g_string_append_printf(call->code,
-                               "{ wb::Paused wb_paused; auto wb_out = %s; wb::Space wb_space = "
-                               "wb::space(wb::value(wb_out), \"%s\", "
-                               "%lluull + wb::length(%s) * %lluull); %s }",
-                               request->name, request->name, expression_seed(request->name, 0),
-                               request->seed ? request->seed : "0",
-                               expression_seed("", 1) - expression_seed("", 0), launch);
+    if (launch && scope_variable(call->scope, request->name) &&
+        tokens_contain(tokens_begin(tokens), tokens_end(tokens), request->name))
+        write_fill_from_itself(call, request, launch);
+    else if (launch)
+        write_fill_in_place(call, request, launch);
     if (launch && expression_describe(call, text, call->recipe))
         call->recipe->seed = g_strdup_printf(request->seed ? "%#llxull + %s * %#llxull" : "%#llxull",
                                              expression_seed(request->name, 0), request->seed,
@@ -82,25 +131,25 @@ static bool prepare(MagicCall *call, GError **error) {
     if (token == name + 1 || !token_is(token, "["))
         return magic_misuse(call, error, "after the name come a type and its extents, such as float[1024].");
     request->name = name->text;
-    g_autofree char *type = tokens_text(name + 1, token);
-    g_string_printf(call->code, "wb::magic(%d, wb::type<%s>()", call->index, type);
+    request->type = tokens_text(name + 1, token);
     g_autoptr(GString) extents = g_string_new(NULL);
-    for (int rank = 0; token_is(token, "["); token = token_skip(token)) {
+    for (; token_is(token, "["); token = token_skip(token)) {
         g_autofree char *extent = host_expression(call, token + 1, token_skip(token) - 1);
-        if (++rank > ARRAY_MAX_RANK || !*extent)
+        if (request->rank == ARRAY_MAX_RANK || !*extent)
             return magic_misuse(call, error, "a buffer has one to three extents, and each needs a number.");
-        g_string_append_printf(call->code, ", wb::value(wb::length(%s))", extent);
+        request->extents[request->rank++] = g_strdup(extent);
         g_autofree char *typed = tokens_text(token + 1, token_skip(token) - 1);
-        g_string_append_printf(extents, "%s%s", rank > 1 ? ", " : "",
+        g_string_append_printf(extents, "%s%s", request->rank > 1 ? ", " : "",
                                strstr(extent, "wb::") ? extent : typed);
     }
-    call->recipe = recipe_new(call->scope, name->text, type, extents->str, request->is_unified);
-    g_string_append_printf(call->code, "); wb_buffer<%s> %s = (%s *)warpbook_buffer(\"%s\");", type,
-                           name->text, type, name->text);
+    call->recipe = recipe_new(call->scope, name->text, request->type, extents->str, request->is_unified);
     const Token *end = tokens_end(tokens) - token_is(tokens_end(tokens) - 1, ";");
     request->has_expression = token < end;
-    if (!request->has_expression)
+    if (!request->has_expression) {
+        append_making(call, request);
+        append_declaration(call->code, request);
         return true;
+    }
     if (!token_is(token, "=") || token + 1 == end)
         return magic_misuse(call, error, "after the extents comes `= EXPR`, or nothing.");
     g_autofree char *expression = tokens_text(token + 1, end);

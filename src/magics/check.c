@@ -11,7 +11,8 @@ typedef struct {
     char *got, *want, *hint;
     Comparison comparison;
     bool is_on_device;
-    GPtrArray *names; // that it mentions
+    bool wants_element_i; // B has no range of its own, so it is counted as A is
+    GPtrArray *names;     // that it mentions
 } Check;
 
 static void check_free(gpointer data) {
@@ -64,17 +65,20 @@ static bool parse_tail(MagicCall *call, Check *check, const Token *begin, const 
                       : magic_misuse(call, error, "`within` needs a tolerance, such as 1e-4.");
 }
 
+static bool ends_in_range(const Token *begin, const Token *end) {
+    const Token *last = begin;
+    while (token_skip(last) < end)
+        last = token_skip(last);
+    return token_is(last, "[") && token_is(token_find(last + 1, ": ?"), ":");
+}
+
 static bool looks_like_array(const MagicCall *call, const Token *begin, const Token *end) {
     const Variable *variable = scope_variable(call->scope, begin->text);
     const Item *symbol = device_variable_at(call, begin);
     if (end - begin == 1)
         return variable ? variable_is_array(variable)
                         : symbol && token_is(item_token(symbol, symbol->name_index + 1), "[");
-    const Token *last = begin;
-    while (token_skip(last) < end)
-        last = token_skip(last);
-    return (token_is(last, "[") && token_is(token_find(last + 1, ": ?"), ":")) ||
-           (token_is(begin, "host") && last == begin + 1);
+    return ends_in_range(begin, end) || (token_is(begin, "host") && token_skip(begin + 1) == end);
 }
 
 static bool write_device_check(MagicCall *call, const Check *check, const Tokens *want, GError **error) {
@@ -106,6 +110,14 @@ static bool prepare(MagicCall *call, GError **error) {
     const Token *relation = find_relation(begin, end);
     if (!relation || relation == begin || relation + 1 == end)
         return magic_misuse(call, error, "it needs two sides, with one of == != < <= > >= between them.");
+    // `x >= 0 && x < 9` would otherwise be read as `x >= (0 && x < 9)`, and pass.
+    const Token *joint = token_find(begin, "&& || and or");
+    if (joint < end && token_find(begin, "?") >= end)
+        return magic_misuse(
+            call, error,
+            "a check makes one comparison, and %s joins two.\nGive each a %%check of its own, "
+            "or put the %s in brackets.",
+            joint->text, joint->text);
     for (const Token *token = begin; token < end; token++)
         g_ptr_array_add(check->names, (gpointer)token->text);
     check->comparison.relation = relation->text;
@@ -115,6 +127,7 @@ static bool prepare(MagicCall *call, GError **error) {
     if (!want)
         return false;
     check->is_on_device = looks_like_array(call, begin, relation) && expression_needs_device(call, want);
+    check->wants_element_i = !check->is_on_device && !ends_in_range(relation + 1, end);
     if (check->is_on_device)
         return write_device_check(call, check, want, error);
     return operands_add(call, check->got, error) && operands_add(call, check->want, error);
@@ -124,7 +137,9 @@ static bool refuse_stale_code(const MagicCall *call, const Check *check, GError 
     const char *stale = call->run ? call->run->stale : NULL;
     for (guint index = 0; !stale && index < check->names->len; index++) {
         const Variable *variable = scope_variable(call->scope, check->names->pdata[index]);
-        if (variable && variable->stale_code && !(call->run && call->follows_code))
+        if (variable && variable->is_buffer && g_hash_table_contains(call->scope->stale, variable->name))
+            stale = variable->name;
+        else if (variable && variable->stale_code && !(call->run && call->follows_code))
             stale = variable->stale_code;
     }
     return !stale ||
@@ -132,6 +147,22 @@ static bool refuse_stale_code(const MagicCall *call, const Check *check, GError 
                 "this would check the old %s, not yours: the cell that meant to replace it did not compile.\n"
                 "Fix that cell and run it, and then this one.",
                 stale);
+}
+
+static bool skip_to_range(const Array *got, Array *want, GError **error) {
+    size_t first = got->first_index, length = array_length(want);
+    if (!want->rank || !first)
+        return true;
+    if (length < first + array_length(got))
+        return fail(
+            error, ERROR_CHECK_FAILED,
+            "%s is compared with the same elements of %s, which has only %zu.\nTo start from the first "
+            "of those, give a range: %s[0:].",
+            got->name, want->name, length, want->name);
+    want->data = (const char *)want->data + first * want->element_bytes;
+    want->rank = 1;
+    want->shape[0] = length - first;
+    return true;
 }
 
 static bool refuse_mismatch(const Array *got, const Array *want, const char *relation, GError **error) {
@@ -182,7 +213,8 @@ static bool run(MagicCall *call, GError **error) {
         return false;
     g_autoptr(Elements) got = read_side(call, check, false, error),
                         want = got ? read_side(call, check, true, error) : NULL;
-    if (!want || !refuse_mismatch(&got->array, &want->array, check->comparison.relation, error))
+    if (!want || (check->wants_element_i && !skip_to_range(&got->array, &want->array, error)) ||
+        !refuse_mismatch(&got->array, &want->array, check->comparison.relation, error))
         return false;
     g_autofree char *summary = NULL, *failure = compare(call, &got->array, &want->array, &summary);
     if (failure)

@@ -58,7 +58,10 @@ bool expression_needs_device(const MagicCall *call, const Tokens *tokens) {
         const Item *item = token->is_free ? scope_item(call->scope, SIDE_HOST, token->text) : NULL;
         bool is_host_operand =
             token_in(token + 1, "[ .") || (token > first + 1 && token_in(token - 2, "extent host sizeof"));
-        bool is_whole = token == first && !token_skip(token + 1)->kind && (!token[1].kind || is_range(token));
+        // Only the device's path takes a pointer's length from the other side.
+        bool is_whole = token == first && variable &&
+                        (token[1].kind ? is_range(token) && !token_skip(token + 1)->kind
+                                       : !variable_is_pointer(variable));
         if ((token->is_free && token_in(token, INDICES)) || is_random(call, token) ||
             (token->is_free && g_str_has_prefix(token->text, "__")) ||
             (item && (!item->is_host || item->kind == ITEM_DEVICE_VARIABLE)) ||
@@ -130,7 +133,7 @@ static const Token *host_call_end(const MagicCall *call, const Token *token) {
 static const char *element_format(const Translation *translation, const Token *name) {
     const Variable *variable = variable_at(translation->call, name);
     if (!translation->is_for_people)
-        return "wb::at(%s, wb_index)";
+        return is_range(name) ? "wb::at(%s, wb_index)" : "wb::at(%s, i)"; // a range starts afresh
     return variable->is_buffer ? "%s[i]" : variable->is_plain ? "%s" : "wb::at(%s, i)";
 }
 
@@ -150,9 +153,7 @@ static bool translate(Translation *translation, const Token *begin, const Token 
             next = is_range(token) ? token_skip(next) : next;
             g_autofree char *text = tokens_text(token, next);
             char *operand = operand_expression(call, text, error);
-            bool is_dereferenced =
-                token > begin && token_is(token - 1, "*") &&
-                (token - 1 == begin || (token[-2].kind == TOKEN_PUNCT && !token_closes(token - 2)));
+            bool is_dereferenced = token > begin && is_dereference(token - 1, begin);
             bool is_bare = !wants_pointer && !token_in(next, "[ ->") && !is_dereferenced;
             if (!operand)
                 return false;
@@ -160,7 +161,7 @@ static bool translate(Translation *translation, const Token *begin, const Token 
                                    capture(translation, operand, g_steal_pointer(&text), is_bare));
         } else if (token->is_free && device_variable_at(call, token) && !wants_pointer &&
                    !token_in(next, "[ . ->")) {
-            g_string_append_printf(translation->body, "wb::at(%s, wb_index)", token->text);
+            g_string_append_printf(translation->body, "wb::at(%s, i)", token->text);
         } else if (token_opens(token)) {
             const Token *function =
                 token > begin && token_is(token, "(") && token[-1].kind == TOKEN_NAME ? token - 1 : NULL;
@@ -210,9 +211,11 @@ char *expression_compile(MagicCall *call, const Tokens *tokens, GError **error) 
     g_string_printf(launch, "%s<<<wb::blocks_for(wb_space), 256>>>(wb_out, wb_space", name);
     for (guint index = 0; index < operands->len; index++) {
         g_autofree char *title = g_strescape(titles->pdata[index], NULL);
+        const char *least_length = !g_hash_table_contains(bare, GUINT_TO_POINTER(index)) ? "0"
+                                   : g_str_has_suffix(title, "]")                        ? "wb_space.count"
+                                                                  : "wb_space.first_index + wb_space.count";
         g_string_append_printf(launch, ", wb::capture(%s, \"%s\", %s)", (const char *)operands->pdata[index],
-                               title,
-                               g_hash_table_contains(bare, GUINT_TO_POINTER(index)) ? "wb_space.count" : "0");
+                               title, least_length);
     }
     return g_string_free(g_string_append(launch, ");"), FALSE);
 }

@@ -94,7 +94,7 @@ static json_t *describe_name(const Session *session, const char *word) {
         else
             g_string_printf(text, "%s: %s\nA host variable.", name, described);
     }
-    if (macro && macro->cell_serial)
+    if (macro && macro_is_users(macro))
         g_string_printf(text, "#define %s", macro->text);
     const GPtrArray *items = scope_items(session->scope, SIDE_HOST, name);
     for (guint index = 0; *name && index < items->len; index++) {

@@ -17,8 +17,7 @@ GPtrArray *user_names(const Scope *scope) {
         GHashTableIter each;
         gpointer name, value;
         for (g_hash_table_iter_init(&each, tables[index]); g_hash_table_iter_next(&each, &name, &value);) {
-            bool is_predefined =
-                tables[index] == scope->sides[SIDE_HOST].macros && !((Macro *)value)->cell_serial;
+            bool is_predefined = tables[index] == scope->sides[SIDE_HOST].macros && !macro_is_users(value);
             if (*(char *)name && !is_predefined && g_hash_table_add(unique, name))
                 g_ptr_array_add(names, name);
         }
@@ -55,7 +54,7 @@ static void add_name(Table *table, json_t *rows, const Session *session, const c
     if (variable)
         add_row(table, rows, name, buffer ? "buffer" : "variable",
                 buffer ? g_strdup(strchr(title, ':') + 2) : variable_type_text(variable));
-    if (macro)
+    if (macro && macro_is_users(macro))
         add_row(table, rows, name, "macro", g_strconcat("#define ", macro->text, NULL));
     const GPtrArray *items = scope_items(session->scope, SIDE_HOST, name);
     for (guint index = 0; index < items->len; index++) {

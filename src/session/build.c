@@ -163,11 +163,23 @@ static bool reject(const Build *build, const Product *product, const GPtrArray *
     return false;
 }
 
+static Position position_of_nested_launch(const Reading *reading) {
+    const GPtrArray *definitions = reading->definitions[SIDE_DEVICE];
+    for (guint index = 0; index < definitions->len; index++) {
+        const Tokens *tokens = item_view(definitions->pdata[index], VIEW_DEVICE)->tokens;
+        for (const Token *token = tokens_begin(tokens); token->kind; token++)
+            if (launch_closing(token))
+                return token->position;
+    }
+    return (Position){0};
+}
+
 static bool finish_nvcc(Build *build, const char *reason, GError **error) {
     if (!g_strcmp0(reason, DYNAMIC_PARALLELISM) && build->session->is_simulated)
-        return fail(error, ERROR_NEEDS_GPU,
-                    "a kernel launches a kernel here, which is dynamic parallelism.\nThe simulator can't run "
-                    "that; a GPU can.");
+        return fail_at(
+            error, ERROR_NEEDS_GPU, position_of_nested_launch(build->reading), build->reading->cell,
+            "a kernel launches a kernel here, which is dynamic parallelism.\nThe simulator can't run "
+            "that; a GPU can.");
     build->unit.relocatable = !g_strcmp0(reason, DYNAMIC_PARALLELISM);
     g_clear_pointer(&build->shared_module, module_unref);
     g_hash_table_remove_all(build->modules);

@@ -53,6 +53,14 @@ static char *explain_name(const Complaint *complaint, const char *subject) {
     return NULL;
 }
 
+// The host compiler writes a type as 'wb_type_0' {aka 'float*'}.
+static void hide_our_aliases(GString *text) {
+    g_autoptr(GRegex) alias =
+        g_regex_new("'[^' ]*(?:wb_|std::remove_cv_t)[^']*' \\{aka ('[^']*')\\}", G_REGEX_RAW, 0, NULL);
+    g_autofree char *plain = g_regex_replace(alias, text->str, -1, 0, "\\1", 0, NULL);
+    g_string_assign(text, plain);
+}
+
 static char *describe(const Complaint *complaint, const Diagnostic *diagnostic, bool with_advice) {
     Position position = position_of(complaint, diagnostic);
     g_autofree char *line = position.source ? source_line(position.source, position.line) : NULL;
@@ -65,6 +73,7 @@ static char *describe(const Complaint *complaint, const Diagnostic *diagnostic, 
         g_string_append_printf(text, "\n%s", advice);
     else if (!explained && with_advice && diagnostic->is_error)
         g_string_append(text, "\nFix this line, and run the cell again.");
+    hide_our_aliases(text);
     g_string_replace(text, "wb_c_", "", 0);
     g_string_replace(text, " in function 'wb::Status wb_cell()'", "", 0);
     return position_message(position, complaint->cell, text->str);

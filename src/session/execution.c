@@ -206,8 +206,12 @@ bool execution_load(Run *run, GError **error) {
     return !json_get_text(reply, "problem") || refuse_link(run, reply, error);
 }
 
-// A buffer that stale code has worked on is not graded, until fresh code has.
-static void mark_stale_buffers(const Run *run, const json_t *reply) {
+// A variable that stale code made is not graded; nor is a buffer that it has worked on, until fresh code has.
+static void mark_stale_results(const Run *run, const json_t *reply) {
+    for (guint index = 0; run->stale && index < run->reading.declared->len; index++) {
+        Variable *variable = run->reading.declared->pdata[index];
+        variable->stale_code = g_strdup(run->stale);
+    }
     for (guint index = 0; json_array_size(json_object_get(reply, "launches")) && index < run->buffers->len;
          index++) {
         Variable *variable = scope_variable(run->session->scope, run->buffers->pdata[index]);
@@ -264,7 +268,7 @@ static bool conclude(Run *run, json_t *reply, GError *failure, GError **error) {
     }
     if (run->reading.is_program)
         return has_succeeded;
-    mark_stale_buffers(run, reply);
+    mark_stale_results(run, reply);
     if (has_succeeded)
         drop_unkept_variables(run);
     if (!reply || json_object_get(reply, "fault") || json_get_flag(reply, "has_ended")) {

@@ -33,8 +33,12 @@ char **operands_split(const char *arguments) {
 
 static bool may_be_on_device(const MagicCall *call, const Token *token) {
     const Variable *variable = token_is_identifier(token) ? scope_variable(call->scope, token->text) : NULL;
-    return variable &&
-           (variable->is_buffer || (variable->type && token_is(tokens_end(variable->type) - 1, "*")));
+    return variable && (variable->is_buffer || variable_is_pointer(variable));
+}
+
+bool is_dereference(const Token *token, const Token *begin) {
+    return token_is(token, "*") &&
+           (token == begin || (token[-1].kind == TOKEN_PUNCT && !token_closes(token - 1)));
 }
 
 // `profile.KEY`, unless the user has a `profile` of their own.
@@ -59,6 +63,12 @@ char *host_expression(const MagicCall *call, const Token *begin, const Token *en
         if (names_count(call, token, begin, end)) {
             token += 2;
             g_string_append_printf(code, "warpbook_count(\"%s\")", token->text);
+            continue;
+        }
+        if (token + 1 < end && is_dereference(token, begin) && may_be_on_device(call, token + 1) &&
+            !token_in(token + 2, "[ ( -> = += -= *= /= ++ --")) {
+            token++;
+            g_string_append_printf(code, "wb::fetch(%s, \"%s\", 0)", token->text, token->text);
             continue;
         }
         if (!is_element) {

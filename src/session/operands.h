@@ -49,3 +49,6 @@ bool operands_number(const MagicCall *call, guint index, int lane, double *numbe
 
 // A value's type and shape, with no data. Its strings are interned.
 Array value_array(const json_t *value, const char *name);
+
+// Whether this is a `*` that follows a pointer, in an expression that starts at `begin`.
+bool is_dereference(const Token *token, const Token *begin);

@@ -64,13 +64,23 @@ char *launch_size_problem(const json_t *launch, const json_t *device) {
     return NULL;
 }
 
+// A launch may stand in a function from an earlier cell.
+static bool name_caller(const Run *run, const json_t *launch, GError **error) {
+    const Source *source = run_launch_position(run, launch).source;
+    Position caller = run_caller_position(run, launch);
+    if (source && source != run->reading.cell && caller.source)
+        error_append(error, position_message(caller, run->reading.cell, "it was called from here."));
+    return false;
+}
+
 static bool refused_launch(const Run *run, const json_t *launch, GError **error) {
     g_autofree char *name = kernel_name(launch), *problem = launch_size_problem(launch, run->session->device);
     if (!problem)
         problem = g_strdup_printf("%s (%s).\nCheck its settings and its stream.",
                                   json_get_text(launch, "text"), json_get_text(launch, "name"));
-    return fail_at(error, ERROR_LAUNCH, run_launch_position(run, launch), run->reading.cell,
-                   "%s was not launched: %s", name, problem);
+    fail_at(error, ERROR_LAUNCH, run_launch_position(run, launch), run->reading.cell,
+            "%s was not launched: %s", name, problem);
+    return name_caller(run, launch, error);
 }
 
 static bool simulated_failure(const Run *run, ErrorKind kind, const json_t *report, const json_t *reply,
@@ -83,7 +93,9 @@ static bool simulated_failure(const Run *run, ErrorKind kind, const json_t *repo
     json_t *launch;
     json_array_foreach(json_object_get(reply, "launches"), index, launch) {
         if (!launched.source && !g_strcmp0(json_get_text(launch, "symbol"), symbol))
-            launched = run_launch_position(run, launch);
+            launched = run_launch_position(run, launch).source == run->reading.cell
+                           ? run_launch_position(run, launch)
+                           : run_caller_position(run, launch);
     }
     launched = launched.source ? launched : run_statement_position(run);
     fail_at(error, kind, position.source ? position : launched, run->reading.cell, "%s%s%s%s",
@@ -102,12 +114,12 @@ static bool device_fault(const Run *run, const json_t *reply, GError **error) {
     const json_t *fault = json_object_get(reply, "fault"), *launch = json_object_get(fault, "launch");
     g_autofree char *name = kernel_name(launch);
     Position position = run_launch_position(run, launch);
-    return fail_at(
-        error, ERROR_DEVICE_FAULT, position.source ? position : run_statement_position(run),
-        run->reading.cell,
-        "%s failed on the device: %s (%s).\nA GPU does not say which line did it. Put %%%%sanitize above "
-        "the cell and run it again to find out.",
-        name, json_get_text(fault, "text"), json_get_text(fault, "name"));
+    fail_at(error, ERROR_DEVICE_FAULT, position.source ? position : run_statement_position(run),
+            run->reading.cell,
+            "%s failed on the device: %s (%s).\nA GPU does not say which line did it. Put %%%%sanitize above "
+            "the cell and run it again to find out.",
+            name, json_get_text(fault, "text"), json_get_text(fault, "name"));
+    return name_caller(run, launch, error);
 }
 
 static bool overrun(const Run *run, const json_t *reply, GError **error) {
@@ -115,12 +127,13 @@ static bool overrun(const Run *run, const json_t *reply, GError **error) {
     const json_t *launch = json_array_size(launches) == 1 ? json_array_get(launches, 0) : NULL;
     const char *buffer = json_get_text(found, "name");
     g_autofree char *name = kernel_name(launch);
-    return fail_at(error, ERROR_DEVICE_FAULT,
-                   launch ? run_launch_position(run, launch) : run_statement_position(run), run->reading.cell,
-                   "%s wrote %s[%lld], but %s has %lld elements.\nIs a bounds check missing? %%%%sanitize "
-                   "above the cell "
-                   "finds the line. Nothing was lost.",
-                   name, buffer, json_get_integer(found, "index"), buffer, json_get_integer(found, "length"));
+    fail_at(error, ERROR_DEVICE_FAULT,
+            launch ? run_launch_position(run, launch) : run_statement_position(run), run->reading.cell,
+            "%s wrote %s[%lld], but %s has %lld elements.\nIs a bounds check missing? %%%%sanitize "
+            "above the cell "
+            "finds the line. Nothing was lost.",
+            name, buffer, json_get_integer(found, "index"), buffer, json_get_integer(found, "length"));
+    return name_caller(run, launch, error);
 }
 
 static Position crash_position(const Run *run) {

@@ -1,6 +1,7 @@
 #include "session/run.h"
 
 #include "cell/mentions.h"
+#include "cell/stale.h"
 #include "cell/view.h"
 #include "compiler/flags.h"
 #include "compiler/words.h"
@@ -150,12 +151,17 @@ static void note_what_is_used(Run *run, const Closure *used) {
         const Variable *variable = scope_variable(draft, name);
         if (variable && variable->is_buffer)
             names_add(run->buffers, name);
-        if (!g_hash_table_contains(draft->stale, name))
+    }
+    for (g_hash_table_iter_init(&each, draft->stale); g_hash_table_iter_next(&each, &name, NULL);) {
+        const Variable *variable = scope_variable(draft, name);
+        bool is_used =
+            g_hash_table_contains(draft->sides[SIDE_HOST].macros, name) && run_uses_macro(run, used, name);
+        if (!is_used && (!g_hash_table_contains(used->names, name) || (variable && variable->is_parameter)))
             continue;
         run->stale = name;
         if (!run->options->is_quiet)
             session_note(run->session, NOTE_WARNING,
-                         "This runs the old `%s`: the cell that meant to replace it did not compile.",
+                         "This uses the old `%s`: the cell that meant to replace it did not compile.",
                          run->stale);
     }
 }
@@ -250,7 +256,7 @@ static bool run_as_cell(Run *run, GError **error) {
     Session *session = run->session;
     if (!compile_cell(run, error)) {
         if (error_kind(*error) == ERROR_COMPILE)
-            reading_mark_stale(&run->reading, session->scope);
+            stale_mark(&run->reading, session->scope);
         return false;
     }
     g_autoptr(Closure) used = used_definitions(run);
@@ -349,23 +355,26 @@ const Item *run_kernel_item(const Run *run, const char *name) {
     return found;
 }
 
-Position run_statement_position(const Run *run) {
+static Position statement_position(const Run *run, json_int_t index) {
     const GPtrArray *statements = run->reading.statements;
-    int index = run->runner ? run->runner->board->statement : -1;
-    return statements && index >= 0 && index < (int)statements->len
+    return statements && index >= 0 && index < statements->len
                ? item_token(statements->pdata[index], 0)->position
                : (Position){0};
 }
 
+Position run_statement_position(const Run *run) {
+    return statement_position(run, run->runner ? run->runner->board->statement : -1);
+}
+
+Position run_caller_position(const Run *run, const json_t *launch) {
+    return statement_position(run, launch ? json_get_integer(launch, "statement") : -1);
+}
+
 Position run_launch_position(const Run *run, const json_t *launch) {
     const GArray *sites = run->build.unit.kind == UNIT_HOST ? run->build.host.sites : NULL;
-    const GPtrArray *statements = run->reading.statements;
-    json_int_t site = json_get_integer(launch, "site"), statement = json_get_integer(launch, "statement");
-    if (launch && sites && site >= 0 && site < sites->len)
-        return g_array_index(sites, Position, site);
-    return launch && statements && statement >= 0 && statement < statements->len
-               ? item_token(statements->pdata[statement], 0)->position
-               : (Position){0};
+    json_int_t site = json_get_integer(launch, "site");
+    return launch && sites && site >= 0 && site < sites->len ? g_array_index(sites, Position, site)
+                                                             : run_caller_position(run, launch);
 }
 
 Position run_report_position(const Run *run, const json_t *report) {

@@ -31,5 +31,7 @@ const Item *run_kernel_item(const Run *run, const char *name);
 // Where a report of the simulator's points, and where the runner's row of a launch does.
 Position run_report_position(const Run *run, const json_t *report);
 Position run_launch_position(const Run *run, const json_t *launch);
+// The cell's own statement that led to a launch.
+Position run_caller_position(const Run *run, const json_t *launch);
 // The statement that was running last.
 Position run_statement_position(const Run *run);

@@ -28,7 +28,7 @@ static bool uses_variable(const Run *run, const char *name) {
     return is_in_a_magic(run, name);
 }
 
-static bool uses_macro(const Run *run, const Closure *used, const char *name) {
+bool run_uses_macro(const Run *run, const Closure *used, const char *name) {
     return g_ptr_array_find(run->reading.consulted, name, NULL) || is_in_a_magic(run, name) ||
            origins_use_macro(run->reading.draft, used->reached, name);
 }
@@ -53,7 +53,7 @@ bool refuse_unused_parameters(const Run *run, const Closure *used, GError **erro
     }
     for (char **define = options->defines; define && *define; define++) {
         g_autofree char *name = g_strndup(*define, strcspn(*define, " "));
-        if (!uses_macro(run, used, g_intern_string(name)))
+        if (!run_uses_macro(run, used, g_intern_string(name)))
             return fail(
                 error, ERROR_USAGE,
                 "neither the cell nor the code that it calls uses a macro %s.\n--define changes a "
