@@ -40,7 +40,7 @@ void page_note(Page *page, NoteLevel level, const char *text) {
     g_auto(GStrv) lines = g_strsplit(trimmed, "\n", -1);
     for (char **line = lines; *line; line++) {
         if (quotes_source(*line)) {
-            g_string_append(page->html, "<span style=\"white-space:pre;" STYLE_CODE "\">");
+            g_string_append(page->html, "<span style=\"" STYLE_CODE "\">");
             markup_append_text(page->html, *line);
             g_string_append(page->html, "</span>");
         } else {

@@ -25,7 +25,7 @@
 #define STYLE_CODE "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace;font-size:13px"
 
 #define TABLE_OPENING                                                                                        \
-    "<div style=\"overflow-x:auto\"><table style=\"margin:0 0 4px 0;font-size:13px;"                         \
+    "<div style=\"overflow-x:auto\"><table style=\"margin:4px 0;font-size:13px;"                             \
     "border-collapse:collapse;table-layout:auto\">"
 #define TABLE_CLOSING "</table></div>"
 

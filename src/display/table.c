@@ -165,10 +165,13 @@ static void append_html_row(GString *html, const Table *table, const Row *row) {
         g_string_append_printf(html, "<%s", tag);
         if (cell.span > 1)
             g_string_append_printf(html, " colspan=\"%zu\"", cell.span);
+        // In a narrow window, headings and code wrap, so that the figures stay in sight.
+        const char *wrapping = row->kind == ROW_HEADINGS ? ";vertical-align:bottom"
+                               : cell.look.code          ? ";white-space:pre-wrap;" STYLE_CODE
+                               : cell.look.right         ? ";white-space:nowrap"
+                                                         : "";
         g_string_append_printf(html, " style=\"padding:3px 9px;text-align:%s%s\">",
-                               cell.look.right ? "right;white-space:nowrap" : "left",
-                               cell.look.code && row->kind != ROW_HEADINGS ? ";white-space:pre;" STYLE_CODE
-                                                                           : "");
+                               cell.look.right ? "right" : "left", wrapping);
         markup_append_text(html, cell.text);
         g_string_append_printf(html, "</%s>", tag);
         column += cell.span;

@@ -38,15 +38,30 @@ static TimelineSpan span_of(const json_t *row, GPtrArray *texts) {
     return span;
 }
 
+// Whether another of the operations in `after` has itself waited for `before`.
+static bool is_implied(const json_t *rows, const json_t *after, const json_t *before) {
+    size_t index, at;
+    const json_t *other, *earlier;
+    json_array_foreach(after, index, other) {
+        const json_t *row = json_array_get(rows, (size_t)json_integer_value(other));
+        json_array_foreach(json_object_get(row, "after"), at, earlier) {
+            if (json_equal(earlier, before))
+                return true;
+        }
+    }
+    return false;
+}
+
 // The simulator ran the operation whenever it liked. This moves it to when it was first free to run, and
 // notes what it waited for in other streams.
-static void follow_dependencies(TimelineSpan *spans, size_t index, const json_t *after,
-                                GArray *dependencies) {
+static void follow_dependencies(TimelineSpan *spans, size_t index, const json_t *rows, GArray *dependencies) {
+    const json_t *after = json_object_get(json_array_get(rows, index), "after");
     double start_ms = 0;
     for (size_t at = 0; at < json_array_size(after); at++) {
         TimelineDependency dependency = {(size_t)json_integer_value(json_array_get(after, at)), index};
         start_ms = fmax(start_ms, spans[dependency.before].end_ms);
-        if (strcmp(spans[dependency.before].stream, spans[index].stream) != 0)
+        if (strcmp(spans[dependency.before].stream, spans[index].stream) != 0 &&
+            !is_implied(rows, after, json_array_get(after, at)))
             g_array_append_val(dependencies, dependency);
     }
     spans[index].end_ms = start_ms + (spans[index].end_ms - spans[index].start_ms);
@@ -74,7 +89,7 @@ static json_t *display_trace(const json_t *trace, bool is_simulated) {
     json_array_foreach(rows, index, row) {
         spans[index] = span_of(row, texts);
         if (is_simulated)
-            follow_dependencies(spans, index, json_object_get(row, "after"), dependencies);
+            follow_dependencies(spans, index, rows, dependencies);
         json_array_append_new(
             figures,
             json_pack("{s:O, s:o, s:f, s:f, s:b, s:O*, s:O*}", "stream", json_object_get(row, "stream"),

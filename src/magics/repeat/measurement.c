@@ -116,7 +116,8 @@ static bool take_samples(Repeater *repeater, Effort effort, Samples *samples, GE
     return true;
 }
 
-// Tracing slows the host's calls to a GPU, so there the whole and its parts come from different runs.
+// Tracing slows the host's calls to a GPU, so there the whole and its parts come from different runs. The
+// traced ones go first: CUPTI leaves a small cost behind, which must fall on all rows of a sweep alike.
 static bool time_runs(Repeater *repeater, double budget_ms, Measurement *measurement, GError **error) {
     Samples whole = {0}, parts = {0};
     if (repeater->rest.session->is_simulated) {
@@ -124,9 +125,9 @@ static bool time_runs(Repeater *repeater, double budget_ms, Measurement *measure
         if (!take_samples(repeater, slight, &whole, error))
             return false;
         parts = whole;
-    } else if (!take_samples(repeater, (Effort){false, MOST_RUNS, budget_ms, PATIENCE_MS}, &whole, error) ||
-               !take_samples(repeater, (Effort){true, FEW_RUNS, budget_ms, PATIENCE_MS / 4.0}, &parts,
-                             error)) {
+    } else if (!take_samples(repeater, (Effort){true, FEW_RUNS, budget_ms, PATIENCE_MS / 4.0}, &parts,
+                             error) ||
+               !take_samples(repeater, (Effort){false, MOST_RUNS, budget_ms, PATIENCE_MS}, &whole, error)) {
         return false;
     }
     measurement->runs = whole.count;

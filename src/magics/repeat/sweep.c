@@ -42,7 +42,6 @@ static void put_gpu_figures(const Columns *columns, const Results *results, cons
     g_autofree char *spread = format_share((row->high_ms - row->low_ms) / 2 / row->ms);
     put(columns, "time", format_ms(row->ms));
     put(columns, "spread", g_strconcat("±", spread, NULL));
-    put(columns, "runs", format_count(row->runs));
     if (results->has_kernels)
         put(columns, "kernels", format_ms(row->kernel_ms));
     if (results->has_copies)
