@@ -310,3 +310,11 @@ def test_a_declaration_takes_the_name_of_an_earlier_macro(kernel):
     assert [row["kind"] for row in kernel.ok("%who").tables("who")[0]["rows"]] == ["constant", "kernel"]
     assert kernel.ok("#define N 5\nk<<<1, 1>>>();").stdout == "5"
     assert kernel.ok("size_t N = 8;\nN").result == "8"
+
+
+def test_an_alias_of_a_type_that_only_the_device_has(kernel):
+    kernel.ok("""
+        #include <mma.h>
+        using Sums = nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float>;
+        struct Tile { Sums sums; };""")
+    assert kernel.ok('__global__ void k() { printf("%d", (int)sizeof(Tile)); }\nk<<<1, 1>>>();').stdout == "32"

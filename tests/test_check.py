@@ -156,3 +156,8 @@ def test_a_number_from_stale_code_is_not_graded(kernel):
     kernel.fails("int f() { return oops; }", "CompileError")
     kernel.ok("int answer = f();")
     kernel.fails("%check answer == 1", "CheckFailed")
+
+
+def test_a_host_function_may_give_what_is_wanted(data):
+    data.ok("std::vector<float> doubled(std::vector<float> a) { for (float &e : a) e *= 2; return a; }")
+    assert "100 elements" in data.ok("%check y == doubled(v)").text

@@ -115,6 +115,23 @@ void closure_add_names(Closure *closure, const GPtrArray *names) {
         closure_add_name(closure, names->pdata[index]);
 }
 
+bool is_device_only_type(const Scope *scope, Item *item) {
+    if (item->kind != ITEM_TYPE || token_is(item_token(item, 0), "namespace"))
+        return false;
+    g_autoptr(Closure) closure = closure_new(scope, SIDE_HOST, VIEW_HOST);
+    guint ambient_count = closure->items->len;
+    closure_add_item(closure, item);
+    for (guint index = ambient_count; index < closure->items->len; index++) {
+        const Tokens *tokens = item_view(closure->items->pdata[index], VIEW_HOST)->tokens;
+        for (const Token *token = tokens_begin(tokens); token->kind; token++)
+            if (token_in(token, "wmma cooperative_groups") ||
+                (token_is(token, "cub") && token[1].kind && token[2].kind &&
+                 !g_str_has_prefix(token[2].text, "Device")))
+                return true;
+    }
+    return false;
+}
+
 static void hash_tokens(GChecksum *checksum, const Tokens *tokens) {
     for (const Token *token = tokens_begin(tokens); token->kind; token++)
         g_checksum_update(checksum, (const guchar *)token->text, (gssize)strlen(token->text) + 1);

@@ -21,6 +21,9 @@ void closure_add_item(Closure *closure, Item *item);
 void closure_add_name(Closure *closure, const char *name);
 void closure_add_names(Closure *closure, const GPtrArray *names);
 
+// Whether the item is a type made from one that only device code has, such as a wmma fragment.
+bool is_device_only_type(const Scope *scope, Item *item);
+
 // A hash of the text of all that the name leads to. Newly allocated.
 char *closure_hash(const Scope *scope, const char *name, ViewKind view);
 

@@ -205,8 +205,9 @@ static void gather(Host *host) {
     HostUnit *unit = host->unit;
     for (guint index = 0; index < reading->definitions[SIDE_HOST]->len; index++) {
         Item *item = reading->definitions[SIDE_HOST]->pdata[index];
-        bool is_devices_alone = (item->kind == ITEM_FUNCTION && !item->is_host) ||
-                                (item->kind == ITEM_TYPE && reading->is_program);
+        bool is_devices_alone =
+            (item->kind == ITEM_FUNCTION && !item->is_host) ||
+            (item->kind == ITEM_TYPE && (reading->is_program || is_device_only_type(host->scope, item)));
         if ((item->kind == ITEM_OTHER || scope_holds(host->scope, SIDE_HOST, item)) &&
             (!is_devices_alone || host->view == VIEW_WHOLE))
             closure_add_item(unit->closure, item);

@@ -51,8 +51,19 @@ static bool is_range(const Token *token) {
     return token_is(token + 1, "[") && token_is(token_find(token + 2, ": ?"), ":");
 }
 
+static bool calls_host_function(const MagicCall *call, const Tokens *tokens) {
+    for (const Token *token = tokens_begin(tokens); token->kind; token++) {
+        const Item *item = token->is_free ? scope_item(call->scope, SIDE_HOST, token->text) : NULL;
+        if (item && item->kind == ITEM_FUNCTION && !item->is_device && !item->is_constexpr)
+            return true;
+    }
+    return false;
+}
+
 bool expression_needs_device(const MagicCall *call, const Tokens *tokens) {
     const Token *first = tokens_begin(tokens);
+    if (calls_host_function(call, tokens) && !tokens_contain(first, tokens_end(tokens), INDICES))
+        return false;
     for (const Token *token = first; token->kind; token++) {
         const Variable *variable = variable_at(call, token);
         const Item *item = token->is_free ? scope_item(call->scope, SIDE_HOST, token->text) : NULL;
