@@ -34,4 +34,6 @@ private_dir = root_dir / 'lib' / 'warpbook'
 subdir('src')
 subdir('kernelspec')
 subdir('notebooks')
-subdir(get_option('wheel') ? 'python' : 'tests/unit')
+foreach folder : get_option('wheel') ? ['python'] : ['tests/unit', 'tests/fuzz']
+  subdir(folder)
+endforeach

@@ -208,7 +208,7 @@ class Kernel:
         """Files the messages that come within a moment under their requests, and returns them."""
         channels = {name: getattr(self.client, f"{name}_channel") for name in ("iopub", "shell", "control", "stdin")}
         ready, _, _ = zmq.select([channel.socket for channel in channels.values()], [], [], 0.5)
-        assert ready or self.manager.is_alive(), "the kernel has died"
+        assert ready or self.manager.is_alive(), f"the kernel has died, with status {self.process.returncode}"
         messages = []
         for name in (name for name, channel in channels.items() if channel.socket in ready):
             message = channels[name].get_msg(0)

@@ -1,5 +1,6 @@
 #include "cell/closure.h"
 
+#include "cell/cycles.h"
 #include "cell/mentions.h"
 #include "cell/view.h"
 
@@ -7,8 +8,13 @@ enum { HASH_DIGITS = 16 };
 
 Closure *closure_new(const Scope *scope, Side side, ViewKind view) {
     Closure *closure = g_new(Closure, 1);
-    *closure = (Closure){
-        scope, side, view, g_ptr_array_new(), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+    *closure = (Closure){scope,
+                         side,
+                         view,
+                         g_ptr_array_new(),
+                         g_hash_table_new(NULL, NULL),
+                         g_hash_table_new(NULL, NULL),
+                         g_hash_table_new(NULL, NULL)};
     closure_add_name(closure, g_intern_static_string(""));
     return closure;
 }
@@ -19,22 +25,8 @@ void closure_free(Closure *closure) {
     g_ptr_array_unref(closure->items);
     g_hash_table_unref(closure->reached);
     g_hash_table_unref(closure->names);
+    g_hash_table_unref(closure->cycles);
     g_free(closure);
-}
-
-static bool leads_to(const Closure *closure, Item *from, const Item *target, GHashTable *seen) {
-    if (from == target)
-        return true;
-    if (!g_hash_table_add(seen, from))
-        return false;
-    const GPtrArray *mentions = item_view(from, closure->view)->mentions;
-    for (guint index = 0; index < mentions->len; index++) {
-        const GPtrArray *items = scope_items(closure->scope, closure->side, mentions->pdata[index]);
-        for (guint at = 0; at < items->len; at++)
-            if (leads_to(closure, items->pdata[at], target, seen))
-                return true;
-    }
-    return false;
 }
 
 static bool has_prototype(const GPtrArray *siblings, const Item *item) {
@@ -48,66 +40,84 @@ static bool has_prototype(const GPtrArray *siblings, const Item *item) {
 
 // Within a cell the user's order holds. Across cells what is needed comes first, unless it needs its user in
 // turn and a declaration of it will do.
-static bool may_follow(const Closure *closure, Item *needed, const GPtrArray *siblings, const Item *user) {
+static bool may_follow(Closure *closure, Item *needed, const GPtrArray *siblings, Item *user) {
     if (needed->cell == user->cell && needed->serial > user->serial)
         return true;
     if (needed->name == user->name && !needed->is_attached && !user->is_attached)
         return user->is_prototype || needed->is_special ||
                (!needed->is_prototype && needed->serial > user->serial && !user->is_special);
-    if (!needed->is_attached && !has_prototype(siblings, needed))
-        return false;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    return leads_to(closure, needed, user, seen);
+    return (needed->is_attached || has_prototype(siblings, needed)) &&
+           cycle_of(closure, needed) == cycle_of(closure, user);
 }
 
-static void visit(Closure *closure, Item *item, GPtrArray *later);
+// The search keeps its own stack of these, since a chain of calls may be as long as a cell.
+typedef struct {
+    enum { LOOK_UP, CONSIDER, WRITE } verb;
+    const char *name; // that `user` mentions, and that leads to `item`
+    Item *item, *user;
+} Step;
 
-static void visit_name(Closure *closure, const char *name, const Item *user, GPtrArray *later) {
-    bool is_new = g_hash_table_add(closure->names, (gpointer)name);
-    const Variable *variable = closure->view != VIEW_DEVICE ? scope_variable(closure->scope, name) : NULL;
-    if (variable && is_new) {
-        g_autoptr(GPtrArray) mentions = g_ptr_array_new();
-        variable_mentions(variable, mentions);
-        for (guint index = 0; index < mentions->len; index++)
-            if (!scope_variable(closure->scope, mentions->pdata[index]))
-                visit_name(closure, mentions->pdata[index], user, later);
-    }
+static void push(GArray *steps, Step step) {
+    g_array_append_val(steps, step);
+}
+
+static void push_names(GArray *steps, const GPtrArray *names, Item *user) {
+    for (guint index = names->len; index-- > 0;)
+        push(steps, (Step){LOOK_UP, names->pdata[index], .user = user});
+}
+
+static void look_up(Closure *closure, GArray *steps, const char *name, Item *user) {
     const GPtrArray *items = scope_items(closure->scope, closure->side, name);
-    for (guint index = 0; index < items->len; index++) {
-        Item *needed = items->pdata[index];
-        if (g_hash_table_contains(closure->reached, needed))
-            continue;
-        if (!user || may_follow(closure, needed, items, user))
-            g_ptr_array_add(later, needed);
-        else
-            visit(closure, needed, later);
-    }
+    for (guint index = items->len; index-- > 0;)
+        if (!g_hash_table_contains(closure->reached, items->pdata[index]))
+            push(steps, (Step){CONSIDER, name, items->pdata[index], user});
+    if (!g_hash_table_add(closure->names, (gpointer)name))
+        return;
+    g_autoptr(GPtrArray) needs = g_ptr_array_new();
+    add_variable_needs(closure, name, needs);
+    push_names(steps, needs, user);
 }
 
-static void visit(Closure *closure, Item *item, GPtrArray *later) {
+static void enter(Closure *closure, GArray *steps, Item *item) {
     const View *view = item_view(item, closure->view);
     if (!g_hash_table_add(closure->reached, item) || !view->tokens->len)
         return;
-    for (guint index = 0; index < view->mentions->len; index++)
-        visit_name(closure, view->mentions->pdata[index], item, later);
-    g_ptr_array_add(closure->items, item);
+    push(steps, (Step){WRITE, .item = item});
+    push_names(steps, view->mentions, item);
 }
 
-static void visit_all(Closure *closure, GPtrArray *later) {
-    for (guint index = 0; index < later->len; index++)
-        visit(closure, later->pdata[index], later);
+static void take_step(Closure *closure, GArray *steps, Step step, GPtrArray *later) {
+    if (step.verb == LOOK_UP)
+        look_up(closure, steps, step.name, step.user);
+    else if (step.verb == WRITE)
+        g_ptr_array_add(closure->items, step.item);
+    else if (g_hash_table_contains(closure->reached, step.item))
+        return;
+    else if (!step.user ||
+             may_follow(closure, step.item, scope_items(closure->scope, closure->side, step.name), step.user))
+        g_ptr_array_add(later, step.item);
+    else
+        enter(closure, steps, step.item);
+}
+
+static void search(Closure *closure, Step first) {
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
+    g_autoptr(GPtrArray) later = g_ptr_array_new();
+    push(steps, first);
+    for (guint next = 0; steps->len || next < later->len;) {
+        if (steps->len)
+            take_step(closure, steps, g_array_index(steps, Step, --steps->len), later);
+        else
+            enter(closure, steps, later->pdata[next++]);
+    }
 }
 
 void closure_add_item(Closure *closure, Item *item) {
-    g_autoptr(GPtrArray) later = g_ptr_array_new();
-    g_ptr_array_add(later, item);
-    visit_all(closure, later);
+    search(closure, (Step){CONSIDER, .item = item});
 }
 
 void closure_add_name(Closure *closure, const char *name) {
-    g_autoptr(GPtrArray) later = g_ptr_array_new();
-    visit_name(closure, name, NULL, later);
-    visit_all(closure, later);
+    search(closure, (Step){LOOK_UP, name});
 }
 
 void closure_add_names(Closure *closure, const GPtrArray *names) {
@@ -151,15 +161,19 @@ char *layout_hash(const Scope *scope, const Tokens *type) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
     bool has_types = false;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     mentions_collect(tokens_begin(type), tokens_end(type), names);
     for (guint index = 0; index < names->len; index++) {
         const Item *item = scope_item(scope, SIDE_HOST, names->pdata[index]);
-        if (!item || (item->kind != ITEM_TYPE && item->kind != ITEM_CONSTANT) ||
+        if (!g_hash_table_add(seen, names->pdata[index]) || !item ||
+            (item->kind != ITEM_TYPE && item->kind != ITEM_CONSTANT) ||
             scope_kind_of(scope, SIDE_HOST, names->pdata[index]) == NAME_UNKNOWN)
             continue;
         g_autoptr(Tokens) layout = item_layout(item);
         hash_tokens(checksum, layout);
-        mentions_collect(tokens_begin(layout), tokens_end(layout), names);
+        GPtrArray *inner = g_ptr_array_new();
+        mentions_collect(tokens_begin(layout), tokens_end(layout), inner);
+        g_ptr_array_extend_and_steal(names, inner);
         has_types = true;
     }
     return has_types ? g_strndup(g_checksum_get_string(checksum), HASH_DIGITS) : NULL;

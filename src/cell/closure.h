@@ -10,6 +10,7 @@ typedef struct {
     GPtrArray *items;    // of Item, borrowed, in the order to write them
     GHashTable *reached; // of Item
     GHashTable *names;   // every name that was looked up
+    GHashTable *cycles;  // see cycles.h
 } Closure;
 
 // It starts with the definitions that every unit has.

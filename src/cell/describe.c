@@ -38,6 +38,20 @@ static void describe_using(Item *item, const Token *keyword) {
     set_key(item, item_token(item, item->name_index), item_token(item, item->name_index + 1));
 }
 
+static void add_enumerators(Item *item, const Token *body) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint index = 0; index < item->names->len; index++)
+        g_hash_table_add(seen, item->names->pdata[index]);
+    for (const Token *before = body; token_in(before, "{ ,"); before = token_find(before + 1, ",")) {
+        if (!token_is_identifier(before + 1) || !g_hash_table_add(seen, (gpointer)before[1].text))
+            continue;
+        if (item->name)
+            g_ptr_array_add(item->names, (gpointer)before[1].text);
+        else
+            add_name(item, before + 1);
+    }
+}
+
 static void describe_type(Item *item, const Specifiers *specifiers, const Names *names) {
     for (const Token *token = specifiers->end; token->kind && !token_is(token, ";");) {
         Declarator declarator = parse_declarator(token, NULL, NULL);
@@ -52,8 +66,7 @@ static void describe_type(Item *item, const Specifiers *specifiers, const Names 
     if (body)
         item->body_index = (int)(body - item_token(item, 0));
     if (body && token_is(specifiers->tag, "enum") && !token_in(specifiers->tag + 1, "class struct"))
-        for (const Token *before = body; token_in(before, "{ ,"); before = token_find(before + 1, ","))
-            add_name(item, before + 1);
+        add_enumerators(item, body);
     const Token *key = item_token(item, item->name_index);
     const Token *arguments_end = key == name && token_is(name + 1, "<") ? token_skip_angles(name + 1) : NULL;
     set_key(item, key, arguments_end ? arguments_end : key + 1);

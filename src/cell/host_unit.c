@@ -6,13 +6,17 @@
 #include "cell/unit.h"
 #include "cell/view.h"
 
+// A lambda that uses two earlier ones doubles the count.
+enum { MAX_REPLAYED_CAPTURES = 2000 };
+
 typedef struct {
     HostUnit *unit;
     Writer *writer;
     const Reading *reading;
     const Scope *scope;
     ViewKind view;
-    GPtrArray *slots; // the variables that definitions use
+    GPtrArray *slots;  // the variables that definitions use
+    GHashTable *bound; // the same as the unit's
     int replay_count;
 } Host;
 
@@ -34,7 +38,8 @@ static void write_type(Host *host, const Variable *variable, const char *alias);
 // The declaration is compiled again, beside variables of the same types, and never run.
 static void write_replay(Host *host, const Variable *variable, const char *alias) {
     write_code(host->writer, "auto %s_replay = [] {", alias);
-    for (guint index = 0; index < variable->captures->len; index++) {
+    for (guint index = 0; index < variable->captures->len && host->replay_count <= MAX_REPLAYED_CAPTURES;
+         index++) {
         const Variable *captured = variable->captures->pdata[index];
         g_autofree char *inner = g_strdup_printf("wb_captured_%d", host->replay_count++);
         if (!captured->type)
@@ -180,7 +185,7 @@ static void write_one_definition(Host *host, Item *item) {
 static void bind(Host *host, const char *name) {
     Variable *variable = scope_variable(host->reading->before, name);
     const Variable *latest = scope_variable(host->scope, name);
-    if (variable && latest && !g_ptr_array_find(host->unit->bound, variable, NULL))
+    if (variable && latest && g_hash_table_add(host->bound, variable))
         g_ptr_array_add(host->unit->bound, variable);
 }
 
@@ -213,7 +218,6 @@ static void gather(Host *host) {
             closure_add_item(unit->closure, item);
     }
     gather_statements(host);
-    g_autoptr(GPtrArray) mentions = g_ptr_array_new();
     for (guint index = 0; index < unit->closure->items->len; index++) {
         const View *view = item_view(unit->closure->items->pdata[index], host->view);
         for (guint at = 0; at < view->mentions->len; at++)
@@ -222,9 +226,11 @@ static void gather(Host *host) {
                     scope_variable(reading->before, view->mentions->pdata[at]))
                 bind(host, view->mentions->pdata[at]);
     }
-    for (guint index = 0; index < unit->bound->len; index++)
+    for (guint index = 0; index < unit->bound->len; index++) {
+        g_autoptr(GPtrArray) mentions = g_ptr_array_new();
         variable_mentions(unit->bound->pdata[index], mentions);
-    closure_add_names(unit->closure, mentions);
+        closure_add_names(unit->closure, mentions);
+    }
 }
 
 static bool refuse_plain_kernel_call(const Host *host, const Tokens *tokens, GError **error) {
@@ -339,7 +345,8 @@ bool host_unit_init(HostUnit *unit, const Reading *reading, ViewKind view, GErro
     writer_init(&unit->writer);
     needs_init(&unit->needs);
     g_autoptr(GPtrArray) slots = g_ptr_array_new();
-    Host host = {unit, &unit->writer, reading, reading->draft, view, slots};
+    g_autoptr(GHashTable) bound = g_hash_table_new(NULL, NULL);
+    Host host = {unit, &unit->writer, reading, reading->draft, view, slots, bound};
     gather(&host);
     if (!scan_all(&host, error))
         return false;
@@ -351,7 +358,12 @@ bool host_unit_init(HostUnit *unit, const Reading *reading, ViewKind view, GErro
     if (!reading->is_program)
         write_statements(&host);
     write_tables(&host);
-    return true;
+    return host.replay_count <= MAX_REPLAYED_CAPTURES ||
+           fail(
+               error, ERROR_USAGE,
+               "the lambdas from earlier cells that this one uses lead, through each other, to more than the "
+               "limit of %d variables.\nMake them functions, or use them in the cell that declares them.",
+               MAX_REPLAYED_CAPTURES);
 }
 
 void host_unit_clear(HostUnit *unit) {

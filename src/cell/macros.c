@@ -2,7 +2,7 @@
 
 #include "cell/lexer.h"
 
-enum { MAX_EXPANDED_TOKENS = 8 << 20, MAX_ARGUMENT_DEPTH = 200 };
+enum { MAX_EXPANDED_TOKENS = 4 << 20, MAX_ARGUMENT_DEPTH = 200 };
 
 static void macro_clear(gpointer data) {
     Macro *macro = data;
@@ -141,14 +141,24 @@ static void add_string(Tokens *out, const Token *like, const char *text) {
     tokens_add(out, like, TOKEN_LITERAL, g_string_append_c(g_string_prepend_c(literal, '"'), '"')->str);
 }
 
-// Joins the token at `index` to the one before it.
-static void paste(Tokens *out, guint index) {
+// Joins the token at `index` to the one before it. Returns the length of the two.
+static size_t paste(Tokens *out, guint index) {
     Token left = tokens_begin(out)[index - 1];
     g_autofree char *text = g_strconcat(left.text, tokens_begin(out)[index].text, NULL);
     g_autoptr(Tokens) pasted = lex_text(text, &left);
     tokens_begin(pasted)->spaced = left.spaced;
     g_array_remove_range(out, index - 1, 2);
     g_array_insert_vals(out, index - 1, pasted->data, pasted->len);
+    return strlen(text);
+}
+
+// A token that `#` or `##` makes counts once for each of its bytes, since it can double at every step.
+static bool spend(const Scan *scan, size_t tokens, const Token *call, GError **error) {
+    scan->expander->tokens_made += tokens;
+    return (scan->depth <= MAX_ARGUMENT_DEPTH && scan->expander->tokens_made <= MAX_EXPANDED_TOKENS) ||
+           fail_at(error, ERROR_USAGE, call->position, scan->expander->current,
+                   "macros here pass the limit of %d tokens or %d nested calls.", MAX_EXPANDED_TOKENS,
+                   MAX_ARGUMENT_DEPTH);
 }
 
 static bool substitute(Scan *scan, const Macro *macro, const Token *call, GPtrArray *arguments, Tokens *out,
@@ -167,12 +177,14 @@ static bool substitute(Scan *scan, const Macro *macro, const Token *call, GPtrAr
             continue;
         }
         guint start = out->len;
+        size_t made_bytes = 0;
         Token placed = *call;
         placed.spaced = token == tokens_begin(macro->body) ? call->spaced : token->spaced;
         const Tokens *argument = argument_of(macro, arguments, token);
         if (token_is(token, "#") && (argument = argument_of(macro, arguments, token + 1))) {
             g_autofree char *text = tokens_text(tokens_begin(argument), tokens_end(argument));
             add_string(out, &placed, text);
+            made_bytes = strlen(text);
             token++;
         } else if (!argument) {
             tokens_add(out, &placed, token->kind, token->text);
@@ -191,8 +203,11 @@ static bool substitute(Scan *scan, const Macro *macro, const Token *call, GPtrAr
         bool is_empty = out->len <= start;
         if (!is_empty)
             tokens_begin(out)[start].spaced = placed.spaced;
+        size_t added = is_empty ? 0 : out->len - start;
         if (pastes && !is_empty && !left_is_empty && start)
-            paste(out, start);
+            made_bytes += paste(out, start);
+        if (!spend(scan, added + made_bytes, call, error))
+            return false;
         left_is_empty = is_empty && (!pastes || left_is_empty);
         pastes = false;
     }
@@ -226,7 +241,7 @@ static bool expand(Expander *expander, GHashTable *active, int depth, const Toke
     g_autoptr(Tokens) pending = g_array_new(FALSE, FALSE, sizeof(Token));
     Scan scan = {expander, pending, active, depth};
     push(&scan, begin, end);
-    expander->tokens_made += pending->len;
+    expander->tokens_made += depth ? pending->len : 0;
     for (Token token; pop(&scan, &token);) {
         const Macro *macro = find_macro(expander, &token);
         if (!macro || (macro->parameters && !call_follows(&scan))) {
@@ -234,16 +249,13 @@ static bool expand(Expander *expander, GHashTable *active, int depth, const Toke
                 g_array_append_val(out, token);
             continue;
         }
-        if (depth > MAX_ARGUMENT_DEPTH || expander->tokens_made > MAX_EXPANDED_TOKENS)
-            return fail_at(error, ERROR_USAGE, token.position, expander->current,
-                           "macros here pass the limit of %d tokens or %d nested calls.", MAX_EXPANDED_TOKENS,
-                           MAX_ARGUMENT_DEPTH);
+        if (!spend(&scan, 1, &token, error))
+            return false;
         g_autoptr(GPtrArray) arguments =
             macro->parameters ? read_arguments(&scan, macro, &token, error) : NULL;
         g_autoptr(Tokens) result = tokens_new();
         if ((macro->parameters && !arguments) || !substitute(&scan, macro, &token, arguments, result, error))
             return false;
-        expander->tokens_made += result->len + 1;
         Token marker = {.text = macro->name};
         g_array_append_val(pending, marker);
         push(&scan, tokens_begin(result), tokens_end(result));

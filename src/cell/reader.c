@@ -188,6 +188,9 @@ bool reading_run(Reading *reading, GError **error) {
 void reading_clear(Reading *reading) {
     g_clear_pointer(&reading->draft, scope_free);
     g_clear_pointer(&reading->statements, g_ptr_array_unref);
+    // Each holds the earlier ones that it mentions, so freeing the first first would recurse down them all.
+    while (reading->declared && reading->declared->len)
+        g_ptr_array_remove_index(reading->declared, reading->declared->len - 1);
     g_clear_pointer(&reading->declared, g_ptr_array_unref);
     g_clear_pointer(&reading->consulted, g_ptr_array_unref);
     g_clear_pointer(&reading->dropped, g_ptr_array_unref);
@@ -197,10 +200,17 @@ void reading_clear(Reading *reading) {
 }
 
 Variable *reading_declared(const Reading *reading, const Item *statement, const char *name) {
-    for (guint index = 0; index < reading->declared->len; index++) {
-        Variable *variable = reading->declared->pdata[index];
-        if (variable->declaration == statement && variable->name == name)
-            return variable;
+    Variable **declared = (Variable **)reading->declared->pdata;
+    guint low = 0;
+    for (guint high = reading->declared->len; low < high;) {
+        guint middle = (low + high) / 2;
+        if (declared[middle]->declaration->serial < statement->serial)
+            low = middle + 1;
+        else
+            high = middle;
     }
+    for (; low < reading->declared->len && declared[low]->declaration == statement; low++)
+        if (declared[low]->name == name)
+            return declared[low];
     return NULL;
 }

@@ -69,6 +69,17 @@ Variable *scope_variable(const Scope *scope, const char *name) {
     return g_hash_table_lookup(scope->variables, name);
 }
 
+// For one of the item's own names. It looks only outside the braces, which may hold thousands.
+static bool is_enumerator(const Item *item, const char *name) {
+    const Token *first = item_token(item, 0), *body = item_token(item, item->body_index);
+    if (!tokens_contain(first, body, "enum") || tokens_contain(first, body, name))
+        return false;
+    const Token *last = tokens_end(item->tokens) - 1;
+    while (last > body && !token_is(last, "}") && last->text != name)
+        last--;
+    return last->text != name;
+}
+
 NameKind scope_kind_of(const Scope *scope, Side side, const char *name) {
     const Item *item = scope_item(scope, side, name);
     if (scope_variable(scope, name))
@@ -81,11 +92,7 @@ NameKind scope_kind_of(const Scope *scope, Side side, const char *name) {
     if (token_in(first, "using namespace") &&
         !tokens_contain(first, tokens_end(item->tokens), "=") == token_is(first, "using"))
         return NAME_UNKNOWN; // `using std::cout;`, or another name for a namespace
-    const Token *body = item_token(item, item->body_index);
-    return item->body_index && tokens_contain(body, token_skip(body), name) &&
-                   tokens_contain(first, body, "enum")
-               ? NAME_CONSTANT
-               : NAME_TYPE;
+    return is_enumerator(item, name) ? NAME_CONSTANT : NAME_TYPE;
 }
 
 static guint name_count(const Item *item) {
@@ -139,7 +146,8 @@ static bool has_defaults(const Item *item) {
 
 static bool replaces(const Item *new, const Item *old) {
     if (old->is_attached && new->kind == ITEM_TYPE &&new->body_index && !new->is_special)
-        return token_is(item_token(old, old->name_index) - 1, "::") && !declares_member(new, old);
+        return old->name_index && token_is(item_token(old, old->name_index - 1), "::") &&
+               !declares_member(new, old);
     bool is_same = new->key == old->key;
     if (is_same && new->kind == old->kind &&new->is_prototype != old->is_prototype)
         return new->head != old->head || new->is_template != old->is_template ||

@@ -1,6 +1,7 @@
 #include "cell/source.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum { QUOTED_LINE_MAX_CHARS = 200 };
 
@@ -37,6 +38,9 @@ Source *source_new(const char *text, size_t length, const char *path, int count,
 Source *source_load(const char *path, GError **error) {
     g_autofree char *text = NULL;
     gsize length;
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > SOURCE_MAX_BYTES) // refused by its size, unread
+        return source_new("", (size_t)status.st_size, path, 0, error);
     return g_file_get_contents(path, &text, &length, error) ? source_new(text, length, path, 0, error) : NULL;
 }
 

@@ -57,11 +57,21 @@ bool variable_needs_replay(const Variable *variable) {
 }
 
 void variable_mentions(const Variable *variable, GPtrArray *mentions) {
-    const Tokens *tokens =
-        variable->type && !variable_needs_replay(variable) ? variable->type : variable->declaration->tokens;
-    mentions_collect(tokens_begin(tokens), tokens_end(tokens), mentions);
-    for (guint index = 0; variable_needs_replay(variable) && index < variable->captures->len; index++)
-        variable_mentions(variable->captures->pdata[index], mentions);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    g_autoptr(Tokens) all = tokens_new();
+    g_ptr_array_add(pending, (gpointer)variable);
+    for (guint index = 0; index < pending->len; index++) {
+        const Variable *each = pending->pdata[index];
+        if (!g_hash_table_add(seen, (gpointer)each))
+            continue;
+        bool is_replayed = variable_needs_replay(each);
+        const Tokens *tokens = each->type && !is_replayed ? each->type : each->declaration->tokens;
+        tokens_append(all, tokens_begin(tokens), tokens_end(tokens));
+        if (is_replayed)
+            g_ptr_array_extend(pending, each->captures, NULL, NULL);
+    }
+    mentions_collect(tokens_begin(all), tokens_end(all), mentions);
 }
 
 bool variable_is_array(const Variable *variable) {

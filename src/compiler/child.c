@@ -1,5 +1,7 @@
 #include "compiler/child.h"
 
+#include "base/signals.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
@@ -28,11 +30,7 @@ static void prepare(void *data) {
     if (options->is_server)
         return;
     lower_limit(RLIMIT_CPU, 2 * COMPILE_LIMIT_SECONDS);
-    // PR_SET_PDEATHSIG would reach g++ but not cc1plus. This reaches the whole group: its input is a pipe to
-    // which nothing is written, so the only event is that our end closes.
-    fcntl(STDIN_FILENO, F_SETOWN, -getpid());
-    fcntl(STDIN_FILENO, F_SETSIG, SIGKILL);
-    fcntl(STDIN_FILENO, F_SETFL, O_ASYNC | O_NONBLOCK);
+    signals_kill_group_on_hangup(STDIN_FILENO);
 }
 
 static char **environment_with(char **additions) {

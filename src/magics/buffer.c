@@ -30,7 +30,10 @@ static bool is_option(const Token *token) {
 
 // Options may stand anywhere. Returns the rest.
 static Tokens *take_options(MagicCall *call, Request *request, GError **error) {
-    g_autoptr(Tokens) all = lex_text(call->arguments, NULL), rest = tokens_new();
+    g_autoptr(Tokens) all = lex_text(call->arguments, &(Token){.position = call->position}),
+                      rest = tokens_new();
+    if (!check_tokens(call->session->cell, all, error))
+        return NULL;
     for (const Token *token = tokens_begin(all); token->kind; token = token_skip(token)) {
         if (!is_option(token)) {
             tokens_append(rest, token, token_skip(token));

@@ -43,8 +43,16 @@ static size_t name_start(const char *code, size_t end) {
 }
 
 static void add_match(GPtrArray *matches, const char *name, const char *prefix) {
-    if (g_str_has_prefix(name, prefix) && !g_ptr_array_find_with_equal_func(matches, name, g_str_equal, NULL))
+    if (g_str_has_prefix(name, prefix))
         g_ptr_array_add(matches, g_strdup(name));
+}
+
+static void sort_and_drop_repeats(GPtrArray *matches) {
+    g_ptr_array_sort(matches, (GCompareFunc)names_compare);
+    for (guint index = matches->len; index-- > 1;)
+        if (g_str_equal(matches->pdata[index], matches->pdata[index - 1]))
+            g_ptr_array_remove_index_fast(matches, index);
+    g_ptr_array_sort(matches, (GCompareFunc)names_compare);
 }
 
 static void complete_member(GPtrArray *matches, const char *code, size_t dot, const char *prefix) {
@@ -74,7 +82,7 @@ static GPtrArray *complete(Interpreter *self, const char *code, size_t cursor, s
             if (token_is_identifier(token) && (size_t)token->offset != *start)
                 add_match(matches, token->text, prefix);
     }
-    g_ptr_array_sort(matches, (GCompareFunc)names_compare);
+    sort_and_drop_repeats(matches);
     return matches;
 }
 
@@ -109,9 +117,10 @@ static json_t *describe_name(const Session *session, const char *word) {
 
 static json_t *describe_at(const Session *session, const char *code, size_t end) {
     size_t start = name_start(code, end);
+    for (; start > 0 && code[start - 1] == '.'; start = name_start(code, end))
+        end = start - 1;
     g_autofree char *word = g_strndup(code + start, end - start);
-    return start > 0 && code[start - 1] == '.' ? describe_at(session, code, start - 1)
-                                               : describe_name(session, word);
+    return describe_name(session, word);
 }
 
 static json_t *inspect(Interpreter *self, const char *code, size_t cursor) {

@@ -39,6 +39,8 @@ bool shell_run(Session *session, const char *command, GError **error) {
     char *argv[] = {"/bin/bash", "-c", (char *)command, NULL};
     bool has_ended = process_start(&shell, argv, environment, NULL, 0, error) &&
                      process_wait(&shell, -1, session->frontend, error);
+    if (has_ended)
+        process_spare_group(&shell);
     process_stop(&shell);
     if (has_ended && WIFSIGNALED(shell.status))
         return fail(error, ERROR_EXIT_STATUS, "the command was ended by a signal: %s.",

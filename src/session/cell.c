@@ -6,6 +6,8 @@
 #include "session/release.h"
 #include "session/run.h"
 
+enum { MAX_CELL_MAGICS = 16 };
+
 static bool run_range(const Continuation *rest, const Token *begin, const Token *end, GError **error) {
     g_autoptr(Tokens) part = tokens_new();
     tokens_append(part, begin, end);
@@ -65,13 +67,23 @@ static bool run_body(const Continuation *rest, const Tokens *tokens, GError **er
     return run_range(rest, begin, tokens_end(tokens), error);
 }
 
+static int count_cell_magics(const Token *first) {
+    int count = 0;
+    while (first[count].kind == TOKEN_MAGIC && g_str_has_prefix(first[count].text, "%%"))
+        count++;
+    return count;
+}
+
 bool continuation_run(const Continuation *rest, GError **error) {
     g_autoptr(Tokens) tokens = lex_source(rest->cell, rest->offset, true);
     const Token *first = tokens_begin(tokens);
     if (rest->report)
         run_report_clear(rest->report);
-    if (first->kind != TOKEN_MAGIC || !g_str_has_prefix(first->text, "%%"))
+    if (!count_cell_magics(first))
         return run_body(rest, tokens, error);
+    if (count_cell_magics(first) > MAX_CELL_MAGICS)
+        return fail_at(error, ERROR_USAGE, first[MAX_CELL_MAGICS].position, rest->cell,
+                       "this passes the limit of %d cell magics above one cell.", MAX_CELL_MAGICS);
     g_autoptr(MagicCall) call = magic_call_new(rest->session, first->text, first->position, error);
     Continuation below = *rest;
     below.offset = (size_t)first->end_offset + (rest->cell->text[first->end_offset] == '\n');

@@ -1,8 +1,10 @@
 #include "session/process.h"
 
 #include "base/error.h"
+#include "base/signals.h"
 
 #include <fcntl.h>
+#include <glib-unix.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -12,27 +14,35 @@
 #include <unistd.h>
 
 enum { INPUT_CHECK_MS = 50, PIPE_BYTES = 1 << 20, READ_BYTES = 64 << 10, MAX_DESCRIPTORS = 4 };
+enum { LIFELINE_DESCRIPTOR = 99 }; // above those that shell scripts redirect
 
-static GSList *stopped;
+static GSList *stopped, *spared_lifelines;
 
 static void detach(gpointer unused) {
     setsid(); // an interrupt is for the kernel, which decides what it means
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signals_kill_group_on_hangup(LIFELINE_DESCRIPTOR);
     signal(SIGPIPE, SIG_DFL);
 }
 
 bool process_start(Process *process, char **argv, char **environment, const int *descriptors, size_t count,
                    GError **error) {
-    const int targets[MAX_DESCRIPTORS] = {3, 4, 5, 6};
-    *process = (Process){0};
-    if (!g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)argv, (const char *const *)environment,
-                                          G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, detach, NULL, -1,
-                                          -1, -1, descriptors, targets, count, &process->pid, &process->input,
-                                          &process->outputs[STREAM_OUT], &process->outputs[STREAM_ERR],
-                                          error)) {
-        process->input = process->outputs[0] = process->outputs[1] = -1;
+    int sources[MAX_DESCRIPTORS + 1], ends[2];
+    const int targets[MAX_DESCRIPTORS + 1] = {LIFELINE_DESCRIPTOR, 3, 4, 5, 6};
+    *process = (Process){.input = -1, .outputs = {-1, -1}, .lifeline = -1};
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
         return false;
-    }
+    process->lifeline = ends[1];
+    for (size_t index = 0; index <= count; index++)
+        sources[index] = index ? descriptors[index - 1] : ends[0];
+    bool has_started =
+        g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)argv, (const char *const *)environment,
+                                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, detach, NULL, -1,
+                                         -1, -1, sources, targets, count + 1, &process->pid, &process->input,
+                                         &process->outputs[STREAM_OUT], &process->outputs[STREAM_ERR], error);
+    close(ends[0]);
+    if (!has_started)
+        return false;
     fcntl(process->input, F_SETPIPE_SZ, PIPE_BYTES);
     const int ours[] = {process->input, process->outputs[0], process->outputs[1]};
     for (size_t index = 0; index < G_N_ELEMENTS(ours); index++)
@@ -131,12 +141,25 @@ bool process_wait(Process *process, int descriptor, Frontend *frontend, GError *
     }
 }
 
+void process_spare_group(Process *process) {
+    spared_lifelines = g_slist_prepend(spared_lifelines, GINT_TO_POINTER(process->lifeline));
+    process->lifeline = -1;
+    for (GSList *each = spared_lifelines, *next; each; each = next) {
+        next = each->next;
+        if (poll(&(struct pollfd){GPOINTER_TO_INT(each->data)}, 1, 0) > 0) { // nobody holds the other end
+            close(GPOINTER_TO_INT(each->data));
+            spared_lifelines = g_slist_delete_link(spared_lifelines, each);
+        }
+    }
+}
+
 void process_stop(Process *process) {
     if (process->pid) {
         kill(-process->pid, SIGKILL);
         stopped = g_slist_prepend(stopped, GINT_TO_POINTER(process->pid));
     }
     process->pid = 0;
+    close_and_forget(&process->lifeline);
     close_and_forget(&process->input);
     close_and_forget(&process->outputs[0]);
     close_and_forget(&process->outputs[1]);

@@ -7,6 +7,7 @@
 typedef struct {
     GPid pid; // 0 once it has been waited for; it leads a group of its own
     int input, outputs[2];
+    int lifeline; // when this closes, as it does if the kernel is killed, the whole group is killed
     int status;
     bool is_muted;
     guint64 line_count; // of its standard output
@@ -20,6 +21,9 @@ bool process_start(Process *process, char **argv, char **environment, const int 
 // an interrupt, and on a wait for input that the client can't give.
 bool process_wait(Process *process, int descriptor, Frontend *frontend, GError **error);
 
+// For one that has ended: what it left running in the background may outlive process_stop, but not the
+// kernel.
+void process_spare_group(Process *process);
 // Kills its group, and does not wait: a process with a CUDA context is slow to end.
 void process_stop(Process *process);
 // Collects those that were stopped. Returns whether any is left.

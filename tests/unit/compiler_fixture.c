@@ -33,7 +33,7 @@ static void set_up(Fixture *fixture, const void *data) {
     fixture->private_dir = g_build_filename(g_get_home_dir(), "lib/warpbook", NULL);
     g_free(fixture_file(fixture, "lib/warpbook/include/warpbook/host.h",
                         "#pragma once\n#include <stdio.h>\n#define FROM_THE_PRELUDE 7\n"));
-    copy_into(fixture, ".", NVRTC_SERVER);
+    copy_into(fixture, ".", g_getenv("WARPBOOK_TEST_COMPILER") ?: NVRTC_SERVER);
     copy_into(fixture, "include/warpbook", PRELUDE_DIR "/device.h");
     copy_into(fixture, "include/warpbook", PRELUDE_DIR "/device");
     fixture->compiler = compiler_new_at(fixture->private_dir);

@@ -201,7 +201,7 @@ static void decode_routine(Decoder *decoder, Routine *routine) {
     if (kernel->info.unsupported)
         return;
     const SimRow *last = function->is_entry ? &sim_exit_row : &sim_return_row;
-    ops[count] = (SimOp){.row = last, .flow = last->flow, .spelling = last->form};
+    ops[count] = (SimOp){.row = last, .flow = last->flow, .spelling = last->form, .operands = operands};
     fold_constant_moves(function, ops, count + 1);
     routine->entry = kernel->ops->len;
     append_in_order(kernel, ops, count + 1);

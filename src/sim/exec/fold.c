@@ -33,7 +33,7 @@ void fold_constant_moves(const PtxFunction *function, SimOp *ops, size_t count) 
         substitute(registers, op);
         if (moves_a_constant(op) && registers[op->operands[0].offset].writes == 1) {
             registers[op->operands[0].offset] = (Register){1, true, op->operands[1]};
-            *op = (SimOp){0};
+            *op = (SimOp){.operands = op->operands};
         }
     }
     // A use may be written before its move, though it runs after.

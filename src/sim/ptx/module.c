@@ -27,7 +27,7 @@ static PtxFunction *add_function(PtxModule *module) {
     function->results = g_ptr_array_new();
     function->register_bits = g_byte_array_new();
     function->instructions = g_array_new(false, false, sizeof(PtxInstruction));
-    function->values = g_array_new(false, false, sizeof(PtxValue));
+    function->values = g_array_sized_new(false, false, sizeof(PtxValue), 1); // its data is never NULL
     g_ptr_array_add(module->functions, function);
     return function;
 }

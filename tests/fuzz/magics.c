@@ -1,0 +1,95 @@
+// What magics read before anything runs: each `prepare`, the code that it writes, parameters and flags. The
+// session has no compiler, runner or front end, and no magic's `run` or `wrap` is called.
+#include "cell/lexer.h"
+#include "compiler/flags.h"
+#include "fuzz.h"
+#include "magics/repeat/plan.h"
+#include "magics/table.h"
+#include "notebook.h"
+#include "session/operands.h"
+#include "session/surroundings.h"
+
+static const char FIRST_CELL[] = "struct S { float a; };\n"
+                                 "__global__ void k(float *x) {}\n"
+                                 "__device__ int d[4];\n"
+                                 "#define M(a) (a + 1)\n"
+                                 "const int N = 4;\n"
+                                 "float *p = 0;\n"
+                                 "%buffer x float[N]\n";
+
+// The linker's --wrap sends a range's bounds here, which would otherwise be compiled and run.
+bool __wrap_figures_evaluate(const MagicCall *call, const Continuation *rest, const char *const *expressions,
+                             double *values, GError **error) {
+    for (; *expressions; expressions++)
+        *values++ = (double)strlen(*expressions) / 2;
+    return true;
+}
+
+static void read_plan(const MagicCall *call) {
+    Continuation rest = {call->session, call->session->cell};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Plan) plan = plan_read(call, &rest, PLAN_PARAMETERS | PLAN_RATES, &error);
+    guint count = plan ? plan_count(plan, &error) : 0;
+    g_assert_true(!count == !!error);
+    if (count) {
+        g_autofree Combination last = plan_combination(plan, count - 1);
+        g_free(plan_label(plan, last));
+        json_decref(plan_json(plan, last));
+    }
+}
+
+static void read_flags(const MagicCall *call) {
+    g_auto(GStrv) words = shell_words(call, NULL);
+    g_autoptr(Scope) scope = scope_new();
+    if (!words || !compiler_check_flags(words, NULL))
+        return;
+    g_free(compiler_flags_other_architecture(words, 80));
+    compiler_flags_need_nvcc(words);
+    apply_flag_macros(scope, words, false);
+    g_ptr_array_unref(flags_without_macros(words));
+}
+
+static char *expand(Reading *reading, const Item *item, GError **error) {
+    const Token *first = item_token(item, 0);
+    g_autoptr(MagicCall) call =
+        magic_call_new(reading->data, item->kind == ITEM_MAGIC ? first->text : "=", first->position, error);
+    if (!call)
+        return NULL;
+    if (item->kind == ITEM_EXPRESSION) {
+        g_free(call->arguments);
+        call->arguments = tokens_text(first, tokens_end(item->tokens));
+    }
+    call->scope = reading->draft;
+    call->follows_code = reading->statements->len > 0;
+    if (call->magic->is_barrier)
+        call->magic->is_barrier(call->arguments);
+    if (word_in(call->magic->name, "%%each %%sweep %%time %%interact"))
+        read_plan(call);
+    if (word_in(call->magic->name, "%flags %%program"))
+        read_flags(call);
+    if (call->magic->prepare && !call->magic->prepare(call, error)) {
+        magic_place_error(call, error);
+        return NULL;
+    }
+    return call->code->len ? g_strdup(call->code->str) : operands_code(call);
+}
+
+static void read_cell(Source *cell, void *data) {
+    Session *session = data;
+    g_autoptr(Tokens) tokens = lex_source(cell, 0, true);
+    session->cell = cell;
+    notebook_read(&session->scope, cell, tokens, expand, session);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static Session first = {.magics = MAGICS};
+    if (!first.scope) {
+        first.scope = scope_new();
+        notebook_visit((const uint8_t *)FIRST_CELL, strlen(FIRST_CELL), read_cell, &first);
+        g_assert_nonnull(scope_variable(first.scope, g_intern_static_string("x")));
+    }
+    Session session = {.magics = MAGICS, .scope = scope_copy(first.scope)};
+    notebook_visit(data, size, read_cell, &session);
+    scope_free(session.scope);
+    return 0;
+}

@@ -1,0 +1,99 @@
+#include "notebook.h"
+
+#include "cell/lexer.h"
+#include "cell/old_forms.h"
+#include "cell/splitter.h"
+#include "cell/unit.h"
+#include "cell/view.h"
+
+static const char *header_text = "";
+
+// The linker's --wrap sends the preprocessor's calls here.
+gboolean __wrap_g_file_test(const char *path, GFileTest test) {
+    return g_str_has_suffix(path, "local.h");
+}
+
+Source *__wrap_source_load(const char *path, GError **error) {
+    return source_new(header_text, strlen(header_text), path, 0, error);
+}
+
+static Macros *system_macros(void *data, GPtrArray *includes) {
+    return data;
+}
+
+static bool has_system_header(void *data, const char *name) {
+    return strlen(name) % 2;
+}
+
+static void write_units(const Reading *reading) {
+    for (const ViewKind *view = (ViewKind[]){VIEW_HOST, VIEW_WHOLE, VIEW_COUNT}; *view < VIEW_COUNT; view++) {
+        g_auto(HostUnit) host = {0};
+        g_autoptr(GError) error = NULL;
+        g_assert_true(host_unit_init(&host, reading, *view, &error) == !error);
+    }
+    g_autoptr(Closure) closure = closure_new(reading->draft, SIDE_DEVICE, VIEW_DEVICE);
+    for (guint index = 0; index < reading->definitions[SIDE_DEVICE]->len; index++) {
+        Item *item = reading->definitions[SIDE_DEVICE]->pdata[index];
+        closure_add_item(closure, item);
+        item_find_todo(item);
+        item_is_symbol(item);
+    }
+    g_auto(Writer) writer;
+    g_auto(Needs) needs;
+    writer_init(&writer);
+    needs_init(&needs);
+    write_device_unit(&writer, &needs, closure, reading->is_program);
+}
+
+// In earnest the host compiler tells the types. Here every other variable is a pointer.
+static void give_types(const Reading *reading) {
+    for (guint index = 0; index < reading->declared->len; index++) {
+        Variable *variable = reading->declared->pdata[index];
+        variable_is_array(variable);
+        const char *types[] = {"float*", "S", "wb_run()::<lambda(int)>", "int"};
+        variable_set_type(variable, types[variable->is_buffer ? 0 : (guchar)*variable->name % 4]);
+        variable->layout = layout_hash(reading->draft, variable->type);
+        g_free(variable_type_text(variable));
+    }
+}
+
+bool notebook_read(Scope **scope, Source *cell, Tokens *tokens, Expand expand, void *data) {
+    g_autoptr(Macros) system = macros_new();
+    macros_define_text(system, "INT_MAX 2147483647");
+    g_autoptr(GPtrArray) folders = g_ptr_array_new(), old_forms = g_ptr_array_new();
+    g_autoptr(Scope) empty = scope_new();
+    bool is_program = defines_main(tokens);
+    g_auto(Reading)
+        reading = {.cell = cell,
+                   .input = tokens,
+                   .before = is_program ? empty : *scope,
+                   .surroundings = &(Surroundings){folders, system_macros, has_system_header, system},
+                   .is_program = is_program,
+                   .expand = expand,
+                   .data = data};
+    g_autoptr(GError) error = NULL;
+    g_assert_true(reading_run(&reading, &error) == !error);
+    old_forms_find(tokens, old_forms);
+    g_free(clean_program_text(tokens));
+    reading_mark_stale(&reading, *scope);
+    if (error)
+        return false;
+    write_units(&reading);
+    if (!is_program) {
+        give_types(&reading);
+        scope_free(*scope);
+        *scope = scope_copy(reading.draft);
+    }
+    return true;
+}
+
+void notebook_visit(const uint8_t *text, size_t size, void (*visit)(Source *cell, void *data), void *data) {
+    g_autofree char *whole = g_strndup((const char *)text, size);
+    g_auto(GStrv) cells = g_strsplit(whole ? whole : "", "\n----\n", -1);
+    header_text = cells[0];
+    for (int index = 0; cells[index]; index++) {
+        g_autoptr(Source) cell = source_new(cells[index], strlen(cells[index]), NULL, index + 1, NULL);
+        if (cell)
+            visit(cell, data);
+    }
+}

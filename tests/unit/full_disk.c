@@ -1,0 +1,33 @@
+// Preloaded by tests/test_faults.py. While the link that FULL_DISK names exists, the folder that it points to
+// acts as a full disk of its own: files can be made there, but they take no bytes.
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static bool is_on_full_disk(const char *path) {
+    char folder[PATH_MAX];
+    ssize_t length = readlink(getenv("FULL_DISK") ?: "", folder, sizeof folder);
+    return length > 0 && !strncmp(path, folder, (size_t)length);
+}
+
+ssize_t write(int descriptor, const void *bytes, size_t length) {
+    char link[64], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    if (readlink(link, path, sizeof path - 1) < 0 || !is_on_full_disk(path))
+        return syscall(SYS_write, descriptor, bytes, length);
+    errno = ENOSPC;
+    return -1;
+}
+
+int rename(const char *from, const char *to) {
+    if (is_on_full_disk(from) == is_on_full_disk(to))
+        return renameat(AT_FDCWD, from, AT_FDCWD, to);
+    errno = EXDEV;
+    return -1;
+}
