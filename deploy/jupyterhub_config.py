@@ -6,7 +6,7 @@ from traitlets.config import get_config
 
 c = get_config()
 
-c.JupyterHub.bind_url = "http://127.0.0.1:8000"
+c.JupyterHub.bind_url = os.environ.get("HUB_URL") or "http://127.0.0.1:8000"
 c.JupyterHub.authenticator_class = "pam"
 c.Authenticator.allowed_groups = {"warpbook"}
 
