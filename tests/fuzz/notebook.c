@@ -3,6 +3,7 @@
 #include "cell/lexer.h"
 #include "cell/old_forms.h"
 #include "cell/splitter.h"
+#include "cell/stale.h"
 #include "cell/unit.h"
 #include "cell/view.h"
 
@@ -75,7 +76,7 @@ bool notebook_read(Scope **scope, Source *cell, Tokens *tokens, Expand expand, v
     g_assert_true(reading_run(&reading, &error) == !error);
     old_forms_find(tokens, old_forms);
     g_free(clean_program_text(tokens));
-    reading_mark_stale(&reading, *scope);
+    stale_mark(&reading, *scope);
     if (error)
         return false;
     write_units(&reading);
