@@ -4,6 +4,7 @@ import stat
 
 import psutil
 import pytest
+
 from harness import built_program, wait_until
 
 FILL = "%buffer x float[1000] = i\nint n = 1000;\nn += 24;"
