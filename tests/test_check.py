@@ -161,3 +161,19 @@ def test_a_number_from_stale_code_is_not_graded(kernel):
 def test_a_host_function_may_give_what_is_wanted(data):
     data.ok("std::vector<float> doubled(std::vector<float> a) { for (float &e : a) e *= 2; return a; }")
     assert "100 elements" in data.ok("%check y == doubled(v)").text
+
+
+def test_host_functions_and_members_take_part(kernel):
+    kernel.ok("""
+        std::vector<int> times(const std::vector<int> &v, int k) { auto w = v; for (int &a : w) a *= k; return w; }
+        int sum(const int *p, int n) { return std::accumulate(p, p + n, 0); }
+        int twice(int a) { return 2 * a; }
+        std::vector<int> v{1, 2, 3};
+        struct { int data[2][3]; } box{{{0, 1, 2}, {3, 4, 5}}};
+        %buffer x int[3] = times(v, 2) + v.back() * 0
+        %check x == times(v, 2)
+        %check x == 2 * i + sum(v.data(), 3) - twice(x[0])
+        %check box.data == 3 * row + col
+        %check box.data[1] == 3 + i""")
+    assert "host function" in kernel.fails("%check x == twice(v)", "CompileError").error.evalue
+    kernel.fails("%check v[0] == i + 1", "UsageError")

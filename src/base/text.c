@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <glib.h>
+#include <math.h>
 
 json_t *json_text(const char *text) {
     if (!text)
@@ -9,4 +10,10 @@ json_t *json_text(const char *text) {
         return json_string_nocheck(text);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string_nocheck(valid);
+}
+
+json_t *json_figure(double value) {
+    if (isfinite(value))
+        return json_real(value);
+    return json_string(isnan(value) ? "nan" : value > 0 ? "inf" : "-inf");
 }

@@ -1,7 +1,6 @@
 #include "display/bundle.h"
 
 #include <glib.h>
-#include <math.h>
 
 json_t *bundle_new(const char *text, const char *html) {
     json_t *bundle = json_pack("{so}", "text/plain", json_text(text));
@@ -12,10 +11,4 @@ json_t *bundle_new(const char *text, const char *html) {
 
 void bundle_set_data(json_t *bundle, json_t *data) {
     json_object_set_new(bundle, "application/vnd.warpbook+json", data);
-}
-
-json_t *json_figure(double value) {
-    if (isfinite(value))
-        return json_real(value);
-    return json_string(isnan(value) ? "nan" : value > 0 ? "inf" : "-inf");
 }

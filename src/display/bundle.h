@@ -1,4 +1,4 @@
-// MIME bundles, and JSON values that Jansson accepts whatever they are made from.
+// MIME bundles.
 #pragma once
 
 #include "base/text.h"
@@ -10,6 +10,3 @@ json_t *bundle_new(const char *text, const char *html);
 
 // Takes `data`: the figures behind a display, as application/vnd.warpbook+json.
 void bundle_set_data(json_t *bundle, json_t *data);
-
-// A number, or one of the strings "nan", "inf" and "-inf".
-json_t *json_figure(double value);

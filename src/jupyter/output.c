@@ -3,7 +3,7 @@
 // fills, and is sent last, after a note of what was forgotten. Output within the limits is never cut.
 #include "jupyter/output.h"
 
-#include "base/error.h"
+#include "base/setting.h"
 #include "jupyter/utf8.h"
 
 #include <string.h>
@@ -56,13 +56,9 @@ struct Output {
 };
 
 bool output_read_limit(size_t *text_limit, GError **error) {
-    const char *setting = g_getenv("WARPBOOK_OUTPUT_LIMIT");
     guint64 limit = DEFAULT_TEXT_LIMIT;
-    if (setting && *setting &&
-        !g_ascii_string_to_unsigned(setting, 10, MIN_TEXT_LIMIT, MAX_TEXT_LIMIT, &limit, NULL))
-        return fail(error, ERROR_USAGE,
-                    "WARPBOOK_OUTPUT_LIMIT is \"%s\"; it must be a number of bytes from %d to %d", setting,
-                    MIN_TEXT_LIMIT, MAX_TEXT_LIMIT);
+    if (!setting_count("WARPBOOK_OUTPUT_LIMIT", MIN_TEXT_LIMIT, MAX_TEXT_LIMIT, &limit, error))
+        return false;
     *text_limit = limit;
     return true;
 }

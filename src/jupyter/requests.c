@@ -1,15 +1,11 @@
 // The table of requests, and the handlers of all but execute_request.
 #include "base/error.h"
+#include "base/text.h"
 #include "jupyter/server.h"
 
 #include <string.h>
 
 enum { INDENT_WIDTH = 4, MAX_INDENT_DEPTH = 32 };
-
-static json_t *json_repaired(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
 
 json_t *requests_error_content(const GError *error) {
     const char *name = error_kind_name(error_kind(error));
@@ -20,8 +16,8 @@ json_t *requests_error_content(const GError *error) {
     g_auto(GStrv) lines = g_strsplit(whole, "\n", -1);
     json_t *traceback = json_array();
     for (char **line = lines; *line; line++)
-        json_array_append_new(traceback, json_repaired(*line));
-    return json_pack("{s:s, s:o, s:o}", "ename", name, "evalue", json_repaired(first_line), "traceback",
+        json_array_append_new(traceback, json_text(*line));
+    return json_pack("{s:s, s:o, s:o}", "ename", name, "evalue", json_text(first_line), "traceback",
                      traceback);
 }
 
@@ -44,7 +40,7 @@ static json_t *answer_complete(Server *server, const Message *request) {
     g_autoptr(GPtrArray) found = server->interpreter->complete(server->interpreter, code, cursor, &start);
     json_t *matches = json_array();
     for (guint i = 0; found && i < found->len; i++)
-        json_array_append_new(matches, json_repaired(found->pdata[i]));
+        json_array_append_new(matches, json_text(found->pdata[i]));
     return json_pack("{s:s, s:o, s:i, s:i, s:{}}", "status", "ok", "matches", matches, "cursor_start",
                      (int)g_utf8_strlen(code, start), "cursor_end", (int)g_utf8_strlen(code, cursor),
                      "metadata");

@@ -90,6 +90,9 @@ static bool write_device_check(MagicCall *call, const Check *check, const Tokens
         g_string_append_printf(
             call->code,
             "{ wb::Paused wb_paused; auto &&wb_held = %s; WbValue wb_got = wb::value(wb_held);"
+            "if (!wb_got.rank) warpbook_refuse(\"the left side is one number, so it has no i, row, col or "
+            "chan.\\n"
+            "Put an array there.\");"
             "wb::Space wb_space = wb::space(wb_got, \"%s\", %lluull);"
             "using wb_W = wb::Wanted<wb::ElementOf<std::remove_reference_t<decltype(wb_held)>>>;"
             "WbValue wb_want = wb::scratch_like<wb_W>(wb_got); auto wb_out = (wb_W *)wb_want.data; %s"
@@ -126,7 +129,8 @@ static bool prepare(MagicCall *call, GError **error) {
     g_autoptr(Tokens) want = expression_tokens(call, check->want, error);
     if (!want)
         return false;
-    check->is_on_device = looks_like_array(call, begin, relation) && expression_needs_device(call, want);
+    check->is_on_device = expression_uses_an_index(call, want) ||
+                          (looks_like_array(call, begin, relation) && expression_needs_device(call, want));
     check->wants_element_i = !check->is_on_device && !ends_in_range(relation + 1, end);
     if (check->is_on_device)
         return write_device_check(call, check, want, error);

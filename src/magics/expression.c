@@ -51,20 +51,65 @@ static bool is_range(const Token *token) {
     return token_is(token + 1, "[") && token_is(token_find(token + 2, ": ?"), ":");
 }
 
-static bool calls_host_function(const MagicCall *call, const Tokens *tokens) {
-    for (const Token *token = tokens_begin(tokens); token->kind; token++) {
-        const Item *item = token->is_free ? scope_item(call->scope, SIDE_HOST, token->text) : NULL;
-        if (item && item->kind == ITEM_FUNCTION && !item->is_device && !item->is_constexpr)
-            return true;
+static bool is_index(const Token *token) {
+    return token->is_free && token_in(token, INDICES);
+}
+
+static bool parameter_has(const MagicCall *call, const Token *function, int argument, const char *words) {
+    const Item *item =
+        function->kind == TOKEN_NAME ? scope_item(call->scope, SIDE_HOST, function->text) : NULL;
+    const Token *before = item && item->parameters_index ? item_token(item, item->parameters_index) : NULL;
+    for (; before && argument > 0 && !token_closes(before); argument--)
+        before = token_argument_end(before + 1);
+    return before && !token_closes(before) &&
+           tokens_contain(before + 1, token_argument_end(before + 1), words);
+}
+
+// Whether a call's arguments are the same for every element.
+static bool is_uniform_call(const MagicCall *call, const Token *function) {
+    for (const Token *token = function + 2; token < token_skip(function + 1); token++)
+        if (is_index(token) || is_random(call, token))
+            return false;
+    const Token *before = function + 1;
+    for (int argument = 0; token_in(before, "( ,"); before = token_argument_end(before + 1), argument++) {
+        const Variable *variable = token_in(before + 2, ", )") ? variable_at(call, before + 1) : NULL;
+        if (variable && variable_is_array(variable) && !parameter_has(call, function, argument, "* [ <") &&
+            parameter_has(call, function, argument, "char short int long unsigned float double half"))
+            return false;
     }
+    return true;
+}
+
+// The end of a call that the host makes once, for all elements: `extent(x, 0)`, `v.size()`, `reference(v)`.
+static const Token *host_call_end(const MagicCall *call, const Token *token) {
+    if (token->is_free && token_is(token + 1, "(") && !variable_at(call, token)) {
+        const Item *item = scope_item(call->scope, SIDE_HOST, token->text);
+        bool is_hosts = item ? item->kind == ITEM_FUNCTION && !item->is_device && !item->is_constexpr &&
+                                   is_uniform_call(call, token)
+                             : token_is(token, "extent");
+        return is_hosts ? token_skip(token + 1) : NULL;
+    }
+    const Variable *variable = variable_at(call, token);
+    return variable && token_is(token + 1, ".") && token_is(token + 3, "(") &&
+                   token_in(token + 2, variable_is_array(variable) ? "size front back" : "size")
+               ? token_skip(token + 3)
+               : NULL;
+}
+
+bool expression_uses_an_index(const MagicCall *call, const Tokens *tokens) {
+    for (const Token *token = tokens_begin(tokens); token->kind; token++)
+        if (is_index(token) && scope_kind_of(call->scope, SIDE_HOST, token->text) == NAME_UNKNOWN)
+            return true;
     return false;
 }
 
 bool expression_needs_device(const MagicCall *call, const Tokens *tokens) {
     const Token *first = tokens_begin(tokens);
-    if (calls_host_function(call, tokens) && !tokens_contain(first, tokens_end(tokens), INDICES))
-        return false;
     for (const Token *token = first; token->kind; token++) {
+        if (host_call_end(call, token)) {
+            token = host_call_end(call, token) - 1;
+            continue;
+        }
         const Variable *variable = variable_at(call, token);
         const Item *item = token->is_free ? scope_item(call->scope, SIDE_HOST, token->text) : NULL;
         bool is_host_operand =
@@ -73,7 +118,7 @@ bool expression_needs_device(const MagicCall *call, const Tokens *tokens) {
         bool is_whole = token == first && variable &&
                         (token[1].kind ? is_range(token) && !token_skip(token + 1)->kind
                                        : !variable_is_pointer(variable));
-        if ((token->is_free && token_in(token, INDICES)) || is_random(call, token) ||
+        if (is_index(token) || is_random(call, token) ||
             (token->is_free && g_str_has_prefix(token->text, "__")) ||
             (item && (!item->is_host || item->kind == ITEM_DEVICE_VARIABLE)) ||
             (variable && variable_is_array(variable) && !is_whole &&
@@ -101,16 +146,6 @@ static const char *capture(Translation *translation, char *operand, char *title,
     return translation->names->pdata[index];
 }
 
-static bool takes_pointer(const MagicCall *call, const Token *function, int argument) {
-    const Item *item =
-        function->kind == TOKEN_NAME ? scope_item(call->scope, SIDE_HOST, function->text) : NULL;
-    const Token *before = item && item->parameters_index ? item_token(item, item->parameters_index) : NULL;
-    for (; before && argument > 0 && !token_closes(before); argument--)
-        before = token_argument_end(before + 1);
-    return before && !token_closes(before) &&
-           tokens_contain(before + 1, token_argument_end(before + 1), "* [");
-}
-
 static bool translate(Translation *translation, const Token *begin, const Token *end, bool wants_pointer,
                       GError **error);
 
@@ -119,7 +154,7 @@ static bool translate_group(Translation *translation, const Token *opening, cons
     const Token *before = opening;
     for (int argument = 0; before == opening || token_is(before, ","); argument++) {
         const Token *end = token_find(before + 1, ",");
-        bool is_pointer = function ? takes_pointer(translation->call, function, argument)
+        bool is_pointer = function ? parameter_has(translation->call, function, argument, "* [")
                                    : wants_pointer && token_is(opening, "(");
         g_string_append(translation->body, before->text);
         if (!translate(translation, before + 1, end, is_pointer, error))
@@ -128,17 +163,6 @@ static bool translate_group(Translation *translation, const Token *opening, cons
     }
     g_string_append(translation->body, before->text);
     return true;
-}
-
-// Host calls that an EXPR may hold: `extent(x, 0)` and `v.size()`.
-static const Token *host_call_end(const MagicCall *call, const Token *token) {
-    if (token->is_free && token_is(token, "extent") && token_is(token + 1, "(") &&
-        !scope_item(call->scope, SIDE_HOST, token->text))
-        return token_skip(token + 1);
-    return variable_at(call, token) && token_is(token + 1, ".") && token_is(token + 2, "size") &&
-                   token_is(token + 3, "(")
-               ? token_skip(token + 3)
-               : NULL;
 }
 
 static const char *element_format(const Translation *translation, const Token *name) {
@@ -158,8 +182,11 @@ static bool translate(Translation *translation, const Token *begin, const Token 
                         !(token > begin && token_in(token, "+ -") && token->text == token[-1].text);
         g_string_append(translation->body, token->joined || is_close ? "" : " ");
         if (call_end) {
-            g_string_append(translation->body,
-                            capture(translation, tokens_text(token, next), tokens_text(token, next), false));
+            bool is_bare = !translation->is_for_people && !wants_pointer && !token_is(next, "[");
+            char *operand =
+                translation->is_for_people ? tokens_text(token, next) : host_expression(call, token, next);
+            g_string_append_printf(translation->body, is_bare ? "wb::at(%s, i)" : "%s",
+                                   capture(translation, operand, tokens_text(token, next), is_bare));
         } else if (variable_at(call, token)) {
             next = is_range(token) ? token_skip(next) : next;
             g_autofree char *text = tokens_text(token, next);

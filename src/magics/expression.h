@@ -19,3 +19,6 @@ bool expression_describe(MagicCall *call, const char *text, Recipe *recipe);
 
 // What uniform() and normal() start from.
 unsigned long long expression_seed(const char *name, unsigned long long seed);
+
+// Whether it names `i`, `row`, `col` or `chan`, and the user has nothing of that name.
+bool expression_uses_an_index(const MagicCall *call, const Tokens *tokens);

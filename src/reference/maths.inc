@@ -51,3 +51,9 @@
 {"__bfloat162float", "float $(__nv_bfloat16 x)", "Widens a bfloat16 exactly. It needs `<cuda_bf16.h>`."},
 {"__hadd2 __hsub2 __hmul2", "half2 $(half2 x, half2 y)", "Arithmetic on both halves of a pair at once."},
 {"__hfma2", "half2 $(half2 x, half2 y, half2 z)", "`x * y + z` on both halves of a pair at once."},
+
+{"__floats2half2_rn", "half2 $(float low, float high)", "Rounds two floats to the nearest halves, and packs them."},
+{"__float2half2_rn", "half2 $(float x)", "Rounds a float to the nearest half, and puts it in both parts."},
+{"__half22float2", "float2 $(half2 pair)", "Widens both halves to floats, exactly."},
+{"__low2half __high2half", "half $(half2 pair)", "One part of a pair. The low one comes first in memory."},
+{"nextafterf", "float $(float from, float towards)", "The very next float after `from`, in the given direction."},

@@ -15,6 +15,6 @@ executable('warpbook-runner', attributes,
                  'launches.c', 'main.c', 'modules.c', 'objects.c', 'sharing_gpu.c', 'sharing_sim.c', 'snapshots.c',
                  'trace.c', 'values.c'),
            c_args: ['-isystem', cuda_home / 'extras/CUPTI/include', '-O2', '-fPIC', '-Wno-deprecated-declarations'],
-           dependencies: [display, cuda_headers, libdl, threads],
+           dependencies: [base, cuda_headers, libdl, threads],
            link_args: ['-Wl,--no-as-needed', cudart_args, '-lstdc++', '-lm', '-lgcc_s', '-Wl,--exclude-libs,ALL'],
            gnu_symbol_visibility: 'hidden', export_dynamic: true, pie: true, install: true, install_dir: private_dir)

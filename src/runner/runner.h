@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/channel.h"
-#include "display/bundle.h"
+#include "base/text.h"
 #include "runner/protocol.h"
 #include "sim/extension.h"
 

@@ -184,8 +184,11 @@ static char *describe_crash(const Board *board, int signal) {
 
 static bool exit_status(const Run *run, int status, GError **error) {
     const char *what = run->reading.is_program ? "the program" : "the cell";
-    fail_at(error, ERROR_EXIT_STATUS, run_statement_position(run), run->reading.cell,
-            "%s ended with status %d.\nIts own output, above, may say why.", what, status);
+    const Item *entry = run->reading.is_program
+                            ? scope_item(run->reading.draft, SIDE_HOST, g_intern_static_string("main"))
+                            : NULL;
+    fail_at(error, ERROR_EXIT_STATUS, entry ? item_position(entry) : run_statement_position(run),
+            run->reading.cell, "%s ended with status %d.\nIts own output, above, may say why.", what, status);
     return false;
 }
 

@@ -7,7 +7,7 @@
 // the source position, the spelling and the modifiers, and lasts as long as its module.
 #pragma once
 
-#include "sim/exec/instruction.h"
+#include "sim/instruction.h"
 
 // What an access fell in. Addresses in shared memory are offsets in the block's, and in local memory offsets
 // in the thread's; others are device addresses.

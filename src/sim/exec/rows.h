@@ -1,7 +1,7 @@
 // The executor's own tables of instructions, which are searched before those of ops/families.h.
 #pragma once
 
-#include "sim/exec/instruction.h"
+#include "sim/instruction.h"
 
 // vector/ is compiled once for any processor, and on x86-64 once more for AVX2.
 #define SIM_VECTOR_FAMILIES(X) X(integer) X(float) X(predicate) X(transfer) X(half) X(atomic) X(shuffle)

@@ -4,7 +4,7 @@
 // Each line of a tile is shared by 4 lanes, of which each holds a short run of neighbouring elements.
 #pragma once
 
-#include "sim/exec/instruction.h"
+#include "sim/instruction.h"
 
 // Every shape of wmma and mma: always the first group of a row.
 #define MATRIX_SHAPES                                                                                        \

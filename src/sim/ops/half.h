@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/exec/instruction.h"
+#include "sim/instruction.h"
 
 // add.rn for f16, f16x2, bf16 and bf16x2, as the atomics need it.
 uint32_t sim_half_add(SimType type, uint32_t a, uint32_t b);

@@ -1,7 +1,7 @@
 // Modifiers that several families share, and that SimOp has no field for.
 #pragma once
 
-#include "sim/exec/instruction.h"
+#include "sim/instruction.h"
 
 enum {
     MODIFIER_RELU = 1 << 0,

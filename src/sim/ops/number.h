@@ -2,7 +2,7 @@
 // compute, and round once on the way back.
 #pragma once
 
-#include "sim/exec/instruction.h"
+#include "sim/instruction.h"
 
 #include <fenv.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // A parsed PTX module: names are resolved, but opcodes are still text. It owns all its pieces.
 #pragma once
 
-#include "sim/exec/instruction.h"
+#include "sim/instruction.h"
 
 typedef struct PtxFunction PtxFunction;
 
