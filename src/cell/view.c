@@ -93,7 +93,7 @@ static void append_stub(Tokens *out, const Item *item) {
             append_text(out, before, name);
         tokens_append(out, name_end, end);
         if (!is_none)
-            g_string_append_printf(body, ", %s%s", name,
+            g_string_append_printf(body, ", wb::argument<decltype(%1$s)>(%1$s)%2$s", name,
                                    tokens_contain(parameter.begin, name_end, "...") ? "..." : "");
         before = end;
     }

@@ -79,7 +79,15 @@ inline void configure(const char *site, dim3 grid, dim3 block, size_t shared_byt
     warpbook_configure(site, grid, block, shared_bytes, stream);
 }
 
-template <class... T> void launch(const void *kernel, T &...arguments) {
+// For a parameter that is a reference, the kernel gets the address.
+template <class Declared, class T> decltype(auto) argument(T &value) {
+    if constexpr (std::is_reference<Declared>::value)
+        return __builtin_addressof(value);
+    else
+        return value;
+}
+
+template <class... T> void launch(const void *kernel, T &&...arguments) {
     void *addresses[] = {(void *)__builtin_addressof(arguments)..., nullptr};
     warpbook_launch(kernel, addresses);
 }
