@@ -36,7 +36,7 @@ static const Library LIBRARIES[] = {
     {"cuda/", "cuda", ON_BOTH},
     {"cub/", "Device*", ONLY_NVCC, NULL, "CUB's device-wide algorithms"},
     {"thrust/", "thrust", ONLY_NVCC, NULL, "Thrust"},
-    {"curand_kernel.h", "curandState* curand_* curand", ONLY_NVCC, NULL, "cuRAND's device functions"},
+    {"curand_kernel.h", "curandState* curand_* curand skipahead*", ON_BOTH},
     {"cublas_v2.h", "cublas* CUBLAS_*", ON_HOST, "cublas", "cuBLAS"},
     {"cublasLt.h", "cublasLt*", ON_HOST, "cublasLt", "cuBLAS"},
     {"cufft.h", "cufft* CUFFT_*", ON_HOST, "cufft", "cuFFT"},
@@ -69,6 +69,11 @@ static const char PRECOMPILED[] =
     "<cstring> <cmath> <cstdint> <cassert> <cfloat> <climits> <ctime> <cstddef> <stddef.h> <vector> <string> "
     "<iostream> <algorithm> <numeric> <array> <chrono> <limits> <utility> <type_traits> <sstream> "
     "<stdexcept>";
+
+#define CUB_CLASSES                                                                                          \
+    "BlockReduce BlockScan BlockLoad BlockStore BlockRadixSort BlockRadixRank BlockMergeSort "               \
+    "BlockHistogram BlockExchange BlockDiscontinuity BlockAdjacentDifference BlockShuffle "                  \
+    "WarpReduce WarpScan WarpLoad WarpStore WarpExchange WarpMergeSort"
 
 void needs_init(Needs *needs) {
     *needs = (Needs){g_hash_table_new(NULL, NULL), g_ptr_array_new(), g_ptr_array_new(), NULL};
@@ -138,11 +143,7 @@ static void include_cub_classes(Needs *needs) {
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(needs->used), compare_names);
     for (GList *each = names; each; each = each->next) {
         const char *name = each->data;
-        if (!word_in(
-                name,
-                "BlockReduce BlockScan BlockLoad BlockStore BlockRadixSort BlockRadixRank BlockMergeSort "
-                "BlockHistogram BlockExchange BlockDiscontinuity BlockAdjacentDifference BlockShuffle "
-                "WarpReduce WarpScan WarpLoad WarpStore WarpExchange WarpMergeSort"))
+        if (!word_in(name, CUB_CLASSES))
             continue;
         g_autoptr(GString) header = g_string_new(*name == 'B' ? "cub/block/" : "cub/warp/");
         for (const char *at = name; *at; at++)
@@ -182,6 +183,16 @@ void needs_settle(Needs *needs, const Scope *scope, ViewKind view, bool is_progr
         names_add(needs->links, "cuda");
     if (view == VIEW_DEVICE && needs_uses(needs, "cub"))
         include_cub_classes(needs);
+}
+
+bool names_device_library(const Tokens *tokens) {
+    for (const Token *token = tokens_begin(tokens); token->kind; token++)
+        if ((token_in(token, "cub wmma cooperative_groups cg") && token_is(token + 1, "::")) ||
+            (token->is_free &&
+             token_in(token, CUB_CLASSES " fragment thread_block thread_block_tile thread_group "
+                                         "coalesced_group grid_group")))
+            return true;
+    return false;
 }
 
 const char *library_of_symbol(const char *symbol) {

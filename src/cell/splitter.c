@@ -177,11 +177,18 @@ bool split(const Splitter *splitter, const Tokens *tokens, GError **error) {
     return split_level(&level, tokens_begin(tokens), tokens_end(tokens), error);
 }
 
+bool is_main_without_type(const Tokens *tokens, const Token *token) {
+    return token->starts_line && token_is(token, "main") && token_is(token + 1, "(") &&
+           token_is(token_skip(token + 1), "{") &&
+           (token == tokens_begin(tokens) || !token_in(token - 1, "int void auto"));
+}
+
 bool defines_main(const Tokens *tokens) {
     // Brackets may not match yet, and both branches of an #if may open one, so depth is no guide.
     for (const Token *token = tokens_begin(tokens); token->kind; token++)
-        if (token_in(token, "int void auto") && token_is(token + 1, "main") && token_is(token + 2, "(") &&
-            !token_is(token_skip(token + 2), ";"))
+        if ((token_in(token, "int void auto") && token_is(token + 1, "main") && token_is(token + 2, "(") &&
+             !token_is(token_skip(token + 2), ";")) ||
+            is_main_without_type(tokens, token))
             return true;
     return false;
 }

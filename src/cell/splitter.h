@@ -16,3 +16,5 @@ bool split(const Splitter *splitter, const Tokens *tokens, GError **error);
 
 // Whether the tokens define `main` at the top level.
 bool defines_main(const Tokens *tokens);
+// At the `main` of `main() {`, as old C wrote it.
+bool is_main_without_type(const Tokens *tokens, const Token *token);

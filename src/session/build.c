@@ -7,6 +7,7 @@
 #include "compiler/words.h"
 #include "session/complaints.h"
 #include "session/devices.h"
+#include "session/second_opinion.h"
 #include "session/surroundings.h"
 
 static GPtrArray *words_from(const GPtrArray *names) {
@@ -111,6 +112,12 @@ GPtrArray *build_modules(const Build *build) {
     return modules;
 }
 
+// OpenMP's functions, like a library's, are linked by their #include alone.
+static void add_implied_flags(const Build *build, GPtrArray *flags) {
+    if (build->host.closure && needs_uses(&build->host.needs, "omp_*"))
+        words_add(flags, "-Xcompiler", "-fopenmp");
+}
+
 static void set_unit(Build *build, UnitKind kind) {
     const HostUnit *host = &build->host;
     g_clear_pointer(&build->passed_flags, g_ptr_array_unref);
@@ -118,6 +125,7 @@ static void set_unit(Build *build, UnitKind kind) {
     g_clear_pointer(&build->links, g_ptr_array_unref);
     g_clear_pointer(&build->files, g_ptr_array_unref);
     build->passed_flags = flags_without_macros(build->flags);
+    add_implied_flags(build, build->passed_flags);
     build->includes = words_from(host->needs.includes);
     build->links = words_from(host->needs.links);
     build->files = g_ptr_array_ref(host->writer.sources);
@@ -199,6 +207,7 @@ static GPtrArray *program_flags(const Build *build) {
         has_old_forms |= old_forms_find_in_file(*path, found);
     GPtrArray *flags = words_new();
     words_extend(flags, build->flags);
+    add_implied_flags(build, flags);
     if (has_old_forms)
         words_add(flags, "-include", OLD_CUDA_HEADER);
     return flags;
@@ -310,6 +319,19 @@ static bool judge(Build *build, GError **error) {
            reject(build, build->object, build->files, false, error);
 }
 
+// A cell gets nvcc's second opinion only where it may differ, since that takes seconds.
+static bool may_be_the_splits_fault(const Build *build) {
+    if (build->object && !build->object->succeeded)
+        return split_fails_host(build->object, build->host.closure);
+    g_autoptr(GPtrArray) modules = build_modules(build);
+    for (guint index = 0; index < modules->len; index++) {
+        const Module *module = modules->pdata[index];
+        if (module->product && !module->product->succeeded)
+            return split_fails_device(module);
+    }
+    return false;
+}
+
 bool build_run(Build *build, GError **error) {
     build->modules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)module_unref);
     if (!host_unit_init(&build->host, build->reading, VIEW_HOST, error))
@@ -327,7 +349,20 @@ bool build_run(Build *build, GError **error) {
         g_clear_pointer(&job, job_free);
         return build_with_nvcc(build, reason, error);
     }
-    return (!job || compile_object(build, g_steal_pointer(&job), error)) && judge(build, error);
+    if (job && !compile_object(build, g_steal_pointer(&job), error))
+        return false;
+    g_autoptr(GError) ours = NULL;
+    if (judge(build, &ours))
+        return true;
+    if (error_kind(ours) == ERROR_COMPILE && !build->reading->is_program && may_be_the_splits_fault(build)) {
+        if (build_with_nvcc(build, NULL, error))
+            return true;
+        if (error_kind(*error) != ERROR_COMPILE)
+            return false;
+        g_clear_error(error);
+    }
+    g_propagate_error(error, g_steal_pointer(&ours));
+    return false;
 }
 
 void build_clear(Build *build) {

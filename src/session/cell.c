@@ -18,7 +18,13 @@ static bool run_range(const Continuation *rest, const Token *begin, const Token 
 static bool run_program(const Continuation *rest, const Tokens *tokens, GError **error) {
     g_autoptr(Tokens) code = tokens_new(), later = tokens_new();
     for (const Token *token = tokens_begin(tokens); token->kind; token++) {
-        if (token->kind != TOKEN_MAGIC || code->len)
+        if (is_main_without_type(tokens, token)) {
+            tokens_add(code, token, TOKEN_NAME, "int");
+            tokens_end(code)[-1].starts_line = true;
+            tokens_add(code, token, TOKEN_NAME, "main");
+            tokens_end(code)[-1].starts_line = false;
+            tokens_end(code)[-1].spaced = true;
+        } else if (token->kind != TOKEN_MAGIC || code->len)
             tokens_append(token->kind == TOKEN_MAGIC ? later : code, token, token + 1);
         else if (!run_range(rest, token, token + 1, error))
             return false;

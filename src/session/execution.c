@@ -146,10 +146,12 @@ static bool refuse_link(const Run *run, const json_t *reply, GError **error) {
         return fail(error, ERROR_COMPILE, "the compiled cell could not be loaded: %s",
                     json_get_text(reply, "problem"));
     g_autofree char *name = demangle_name(undefined), *signature = demangle(undefined);
-    return fail_at(
-        error, ERROR_COMPILE, first_mention(run, name), run->reading.cell,
-        "%s is declared, but never defined.\nDefine it; or, if a library has it, link that: %%flags -lNAME.",
-        signature);
+    return fail_at(error, ERROR_COMPILE, first_mention(run, name), run->reading.cell,
+                   "%s is declared, but never defined.\nDefine it; or, if a library has it, link that: "
+                   "%%flags -lNAME.%s",
+                   signature,
+                   run->reading.is_program ? "\nIf another source file has it, name that: %%program FILE.cu."
+                                           : "");
 }
 
 // After the end of input was given, a later cell must be able to read again.

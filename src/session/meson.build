@@ -23,6 +23,7 @@ session_sources = files(
   'release.c',
   'remote.c',
   'run.c',
+  'second_opinion.c',
   'session.c',
   'snapshots.c',
   'surroundings.c',

@@ -76,3 +76,16 @@ inline double rsqrt(double x) {
 inline float rsqrtf(float x) {
     return (float)rsqrt(x);
 }
+
+inline unsigned umin(unsigned a, unsigned b) {
+    return min(a, b);
+}
+inline unsigned umax(unsigned a, unsigned b) {
+    return max(a, b);
+}
+inline double normcdf(double x) {
+    return erfc(-x * M_SQRT1_2) / 2;
+}
+inline float normcdff(float x) {
+    return (float)normcdf(x);
+}
