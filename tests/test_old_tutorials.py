@@ -107,6 +107,20 @@ def test_the_samples_helpers_are_supplied(kernel):
     assert "cudaSetDevice(99) gave cudaErrorInvalidDevice" in result.stderr
 
 
+def test_the_samples_helpers_read_and_write_pgm(kernel):
+    (kernel.cwd / "in.pgm").write_bytes(b"P5\n# a comment\n2 1\n255\n\x0a\xff")
+    result = kernel.ok("""#include <helper_functions.h>
+        int main() {
+            float *pixels = NULL;
+            unsigned width, height;
+            sdkLoadPGM(sdkFindFilePath("in.pgm", NULL), &pixels, &width, &height);
+            sdkSavePGM("out.pgm", pixels, width, height);
+            printf("%g", pixels[1]);
+        }""")
+    assert result.stdout == "1"
+    assert (kernel.cwd / "out.pgm").read_bytes() == b"P5\n2 1\n255\n\x0a\xff"
+
+
 def test_the_users_own_helper_comes_first(fresh_kernel):
     kernel = fresh_kernel()
     kernel.ok('%%writefile helper_cuda.h\n#define checkCudaErrors(call) puts("mine")')

@@ -185,16 +185,6 @@ void needs_settle(Needs *needs, const Scope *scope, ViewKind view, bool is_progr
         include_cub_classes(needs);
 }
 
-bool names_device_library(const Tokens *tokens) {
-    for (const Token *token = tokens_begin(tokens); token->kind; token++)
-        if ((token_in(token, "cub wmma cooperative_groups cg") && token_is(token + 1, "::")) ||
-            (token->is_free &&
-             token_in(token, CUB_CLASSES " fragment thread_block thread_block_tile thread_group "
-                                         "coalesced_group grid_group")))
-            return true;
-    return false;
-}
-
 const char *library_of_symbol(const char *symbol) {
     for (const Library *library = LIBRARIES; library < LIBRARIES + G_N_ELEMENTS(LIBRARIES); library++)
         if (library->title && !(library->use & ONLY_NVCC) && matches(symbol, library->triggers))

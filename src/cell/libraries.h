@@ -28,9 +28,6 @@ bool needs_uses(const Needs *needs, const char *triggers);
 // take.
 void needs_settle(Needs *needs, const Scope *scope, ViewKind view, bool is_program);
 
-// Whether they name something from the headers that only device code gets, such as wmma::fragment.
-bool names_device_library(const Tokens *tokens);
-
 // The name, for people, of the GPU-only library that an imported symbol belongs to; or NULL.
 const char *library_of_symbol(const char *symbol);
 

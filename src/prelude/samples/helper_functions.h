@@ -1,5 +1,5 @@
-// Warpbook's stand-in for the header of this name in NVIDIA's samples: timers, options and comparisons. It
-// has none of the functions for image files.
+// Warpbook's stand-in for the header of this name in NVIDIA's samples: timers, options and comparisons. Of
+// image files it knows only PGM.
 #pragma once
 
 #include "helper_string.h"
@@ -8,6 +8,7 @@
 #include <assert.h>
 #include <iostream>
 #include <math.h>
+#include <type_traits>
 #include <vector>
 
 #ifndef MIN
@@ -44,4 +45,36 @@ bool sdkWriteFile(const char *path, const T *data, unsigned count, Tolerance tol
     for (unsigned index = 0; index < count; index++)
         file << data[index] << ' ';
     return bool(file << std::endl);
+}
+
+// Floating-point pixels run from 0 to 1.
+template <class T> constexpr double wb_grey_levels = std::is_floating_point<T>::value ? 255 : 1;
+
+// It allocates `*pixels`, with malloc, if that is null.
+template <class T> bool sdkLoadPGM(const char *path, T **pixels, unsigned *width, unsigned *height) {
+    std::ifstream file(path, std::ios::binary);
+    std::string word;
+    unsigned brightest = 0;
+    if (!(file >> word) || word != "P5")
+        return false;
+    for (unsigned *number : {width, height, &brightest}) {
+        while ((file >> std::ws).peek() == '#')
+            std::getline(file, word);
+        file >> *number;
+    }
+    if (!file.ignore() || brightest > 255)
+        return false;
+    size_t count = (size_t)*width * *height;
+    *pixels = *pixels ? *pixels : (T *)malloc(count * sizeof(T));
+    for (size_t index = 0; *pixels && file && index < count; index++)
+        (*pixels)[index] = (T)(file.get() / wb_grey_levels<T>);
+    return *pixels && file;
+}
+
+template <class T> bool sdkSavePGM(const char *path, const T *pixels, unsigned width, unsigned height) {
+    std::ofstream file(path, std::ios::binary);
+    file << "P5\n" << width << ' ' << height << "\n255\n";
+    for (size_t index = 0; index < (size_t)width * height; index++)
+        file.put((char)(int)(pixels[index] * (float)wb_grey_levels<T>));
+    return bool(file.flush());
 }
