@@ -15,7 +15,7 @@ from harness import ROOT, run_command
 NOTEBOOKS = ROOT / "notebooks"
 LESSONS = sorted(NOTEBOOKS.glob("*.ipynb"))
 PRACTICE = "%%expect NotAttempted\n"
-TAGS = {"starter", "check", "solution", "definitions", "managed", "several-gpus"}
+TAGS = {"starter", "check", "solution", "definitions", "managed"}
 WRONG_ANSWERS = {"CheckFailed", "DeviceFault", "LaunchError"}
 
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
@@ -89,7 +89,7 @@ class Learner:
 @each_lesson
 def test_lesson_runs(lesson, simulated, fresh_kernel):
     learner = Learner(fresh_kernel(), simulated)
-    left_out = set() if simulated else {"managed", "several-gpus"}
+    left_out = set() if simulated else {"managed"}
     cells = [cell for cell in code_cells(lesson) if not tags(cell) & left_out]
     solutions = solutions_of(lesson)
     for cell in cells:
@@ -98,6 +98,16 @@ def test_lesson_runs(lesson, simulated, fresh_kernel):
         checks = parts_of(cells, exercise, "check")
         if checks and cell is checks[-1]:
             learner.attempt(*parts_of(cells, exercise, "starter"), checks, solutions[exercise])
+
+
+@pytest.mark.simulator
+def test_the_lesson_on_several_gpus_runs_on_two(fresh_kernel):
+    def with_two_devices():
+        kernel = fresh_kernel(WARPBOOK_SIM_DEVICES="2")
+        assert kernel.ok("int found; cudaGetDeviceCount(&found);\nfound").result == "2"
+        return kernel
+
+    test_lesson_runs(NOTEBOOKS / "24-several-gpus.ipynb", True, with_two_devices)
 
 
 @each_lesson
