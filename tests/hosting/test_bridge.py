@@ -50,4 +50,4 @@ def test_an_interrupt_stops_the_cell_and_keeps_the_buffers(python):
 
 def test_a_dead_kernel_is_replaced(python):
     assert "has died" in python.fails("%%cuda\n!kill -KILL $PPID; sleep 60", "CudaError").error.text
-    assert python.ok("%%cuda\n6 * 7").text.endswith("42")
+    assert "42" in python.ok("%%cuda\n6 * 7").text.splitlines()
