@@ -117,3 +117,12 @@ def test_run_and_doctor(simulated, tmp_path):
     assert doctor.returncode == 0
     assert all(subject in doctor.stdout for subject in (b"Toolkit", b"Driver", b"Device in use", b"Host compiler"))
     assert (b"simulator" in doctor.stdout) == (device_in_use() == "sim")
+
+
+def test_changing_flags_leaves_a_later_macro_alone(kernel):
+    kernel.ok("%flags -DQ=3\n#define Q 4")
+    assert kernel.ok("%flags\nQ").result == "4"
+
+
+def test_a_part_of_a_name_suggests_the_whole(kernel):
+    assert "%occupancy" in kernel.fails("%occu", "UsageError").error.evalue

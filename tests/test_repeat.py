@@ -231,3 +231,17 @@ def test_a_long_sweep_shows_progress_and_keeps_its_rows_when_interrupted(book):
     assert result.error.ename == "KeyboardInterrupt"
     assert rows(result, "sweep")[0]["parameters"] == {"k": 1} and "of 4000" not in result.text
     assert values(book)[1] == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("%%each n=1,2\nint n = 5;\nn", "declares it again"),
+        ("%%sweep n=1,2\nconst int n = 5, m = n;\nm + n", "declares it again"),
+        ("%%time\n%%sweep n=1,2\nn", "on one %%sweep"),
+    ],
+)
+def test_repeats_that_would_mislead_are_refused(kernel, code, words):
+    error = kernel.fails(code, "UsageError").error
+    assert error.evalue.startswith("line 2")
+    assert words in error.text

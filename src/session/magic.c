@@ -21,10 +21,17 @@ static size_t edit_distance(const char *one, const char *other) {
     return row[length];
 }
 
+// A word that holds all that was typed beats one that merely has a similar length.
+static size_t remoteness(const char *word, const char *candidate) {
+    enum { LEAST_TELLING_LENGTH = 4 };
+    bool holds_word = strlen(word) >= LEAST_TELLING_LENGTH && strstr(candidate, word);
+    return edit_distance(word, candidate) + (holds_word ? 0 : MAX_COMPARED_LENGTH);
+}
+
 const char *nearest_word(const char *word, const char *const *candidates) {
     const char *nearest = *candidates;
     for (; *candidates; candidates++)
-        if (edit_distance(word, *candidates) < edit_distance(word, nearest))
+        if (remoteness(word, *candidates) < remoteness(word, nearest))
             nearest = *candidates;
     return nearest;
 }

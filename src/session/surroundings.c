@@ -60,6 +60,9 @@ void apply_flag_macros(Scope *scope, char **flags, bool undo) {
         g_autofree char *bare = g_strndup(name, strcspn(name, "=("));
         g_autofree char *text =
             g_strdup_printf("%.*s %s", (int)(equals - name), name, *equals ? equals + 1 : "1");
+        const Macro *latest = g_hash_table_lookup(scope->sides[SIDE_HOST].macros, g_intern_string(bare));
+        if (undo && latest && latest->cell_serial) // a cell has defined it since
+            continue;
         if (undo || (*flag)[1] == 'U')
             scope_undefine_macro(scope, bare);
         else

@@ -33,9 +33,27 @@ bool run_uses_macro(const Run *run, const Closure *used, const char *name) {
            origins_use_macro(run->reading.draft, used->reached, name);
 }
 
+// The cell's own `int block = 256;` would make every repeat the same.
+static bool refuse_hidden_parameters(const Run *run, const GPtrArray *items, guint first, GError **error) {
+    for (guint index = first; !run->reading.is_program && index < items->len; index++) {
+        const Item *item = items->pdata[index];
+        bool is_number = item->kind == ITEM_VARIABLE || (item->kind == ITEM_CONSTANT && !*item->path);
+        for (size_t at = 0; is_number && item->name && at < run->options->parameter_count; at++)
+            if (!strcmp(item->name, run->options->parameters[at].name))
+                return fail_at(
+                    error, ERROR_USAGE, item_position(item), run->reading.cell,
+                    "%s is a parameter of this cell, and this declares it again.\nRemove the declaration.",
+                    item->name);
+    }
+    return true;
+}
+
 bool refuse_unused_parameters(const Run *run, const Closure *used, GError **error) {
     const RunOptions *options = run->options;
     bool has_any = options->parameter_count || (options->defines && *options->defines);
+    if (!refuse_hidden_parameters(run, run->reading.statements, (guint)options->parameter_count, error) ||
+        !refuse_hidden_parameters(run, run->reading.definitions[SIDE_HOST], 0, error))
+        return false;
     if (!has_any || options->is_quiet || is_one_of_several_parts(run))
         return true;
     for (size_t index = 0; index < options->parameter_count; index++) {

@@ -202,6 +202,11 @@ static bool measure_all(const MagicCall *call, Repeater *repeater, guint count, 
 }
 
 static bool wrap(MagicCall *call, const Continuation *rest, GError **error) {
+    bool is_being_measured = rest->options.wants_occupancy;
+    if (is_being_measured)
+        return fail(error, ERROR_USAGE,
+                    "%%%%sweep times the cell itself, so it can't stand under %%%%time or another "
+                    "%%%%sweep.\nPut all the parameters on one %%%%sweep.");
     g_autoptr(Plan) plan = plan_read(call, rest, PLAN_PARAMETERS | PLAN_RATES, error);
     guint count = plan ? plan_count(plan, error) : 0;
     if (!count)
