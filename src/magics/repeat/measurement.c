@@ -1,5 +1,7 @@
 #include "magics/repeat/measurement.h"
 
+#include "cell/lexer.h"
+#include "cell/splitter.h"
 #include "magics/repeat/figures.h"
 #include "magics/repeat/peaks.h"
 
@@ -116,20 +118,35 @@ static bool take_samples(Repeater *repeater, Effort effort, Samples *samples, GE
     return true;
 }
 
+// Each run of such a cell would take more memory, until there was none.
+static bool allocates_and_never_frees(const Continuation *rest) {
+    g_autoptr(Tokens) tokens = lex_source(rest->cell, rest->offset, true);
+    bool allocates = false;
+    for (const Token *token = tokens_begin(tokens); token->kind; token++) {
+        if (g_str_has_prefix(token->text, "cudaFree"))
+            return false;
+        allocates |= g_str_has_prefix(token->text, "cudaMalloc") || token_is(token, "cudaHostAlloc");
+    }
+    return allocates && !defines_main(tokens);
+}
+
 // Tracing slows the host's calls to a GPU, so there the whole and its parts come from different runs. The
 // traced ones go first: CUPTI leaves a small cost behind, which must fall on all rows of a sweep alike.
 static bool time_runs(Repeater *repeater, double budget_ms, Measurement *measurement, GError **error) {
     Samples whole = {0}, parts = {0};
-    if (repeater->rest.session->is_simulated) {
-        Effort slight = {true, MOST_SIMULATED_RUNS, SIMULATED_BUDGET_MS, SIMULATED_BUDGET_MS};
-        if (!take_samples(repeater, slight, &whole, error))
-            return false;
-        parts = whole;
-    } else if (!take_samples(repeater, (Effort){true, FEW_RUNS, budget_ms, PATIENCE_MS / 4.0}, &parts,
-                             error) ||
-               !take_samples(repeater, (Effort){false, MOST_RUNS, budget_ms, PATIENCE_MS}, &whole, error)) {
+    bool is_simulated = repeater->rest.session->is_simulated;
+    Effort traced = is_simulated
+                        ? (Effort){true, MOST_SIMULATED_RUNS, SIMULATED_BUDGET_MS, SIMULATED_BUDGET_MS}
+                        : (Effort){true, FEW_RUNS, budget_ms, PATIENCE_MS / 4.0};
+    Effort plain = {false, MOST_RUNS, budget_ms, PATIENCE_MS};
+    if ((measurement->leaks = allocates_and_never_frees(&repeater->rest)))
+        traced.most_runs = plain.most_runs = 1;
+    if (!take_samples(repeater, traced, &parts, error))
         return false;
-    }
+    if (is_simulated)
+        whole = parts;
+    else if (!take_samples(repeater, plain, &whole, error))
+        return false;
     measurement->runs = whole.count;
     measurement->data_bytes = (double)whole.buffer_bytes;
     measurement->ms = quantile(whole.ms, whole.count, 0.5);

@@ -50,6 +50,9 @@ static void page_roof(Page *page, Peaks peaks, const Plan *plan, const Measureme
 
 void page_remarks(Page *page, const Session *session, const Plan *plan, const Measurement *measurements,
                   guint count) {
+    if (measurements->leaks)
+        page_paragraph(page, "The cell allocates memory and never frees it, so it was timed only once. "
+                             "Allocate in an earlier cell.");
     page_cache(page, session, measurements, count);
     if (session->is_simulated)
         page_paragraph(page,
