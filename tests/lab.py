@@ -9,6 +9,7 @@ import sys
 
 import nbformat
 import pytest
+
 from harness import TIMEOUT, environment_with, wait_until
 
 SETTINGS = {

@@ -1,6 +1,7 @@
 """A notebook as a person uses it: in JupyterLab, with a mouse."""
 
 import pytest
+
 from harness import TIMEOUT
 from lab import browser_page, command, drag, lab_server, open_notebook, write_notebook
 

@@ -125,6 +125,11 @@ def test_controls_that_have_stopped_say_so(panel, cell, reason):
     assert not panel.move("block", value=64)
 
 
+def test_a_drag_may_reset_the_notebook(kernel):
+    panel = Panel(kernel, '%%interact a=1:2\n%reset\nprintf("%d;", a);')
+    assert panel.move("a", value=2) and "2;" in panel.text and panel.state("a")["disabled"]
+
+
 def test_closing_one_widget_closes_the_rest(panel):
     closed = panel.kernel.finish(panel.kernel.send("comm_close", comm_id=panel.output_id, data={}))
     assert {each["comm_id"] for each in closed.contents("comm_close")} == set(panel.states) - {panel.output_id}

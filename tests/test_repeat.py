@@ -81,7 +81,17 @@ def test_a_parameter_is_local_to_its_cell(book):
 
 
 def test_buffers_are_restored_once_in_a_cell_that_runs_in_parts(book):
-    book.ok("%%each n=N,N\nadd<<<1, n>>>(x, N);\n%timings off\nadd<<<1, N>>>(x, N);\n%check x == i + 2")
+    result = book.ok("%%each n=N,N\nadd<<<1, n>>>(x, N);\n%timings on\nadd<<<1, N>>>(x, N);\n%check x == i + 2")
+    assert len(rows(result, "launches")) == 4
+
+
+def test_a_repeated_cell_may_reset_the_notebook(book):
+    assert book.ok('%%each a=1,2\n%reset\nprintf("%d;", a);').stdout == "1;2;"
+
+
+@pytest.mark.parametrize("line", ["%%each n=1", "%%time", "%%sweep n=1", "%%interact n=1"])
+def test_a_magic_with_no_code_below_it(kernel, line):
+    assert "nothing to repeat" in kernel.fails(line, "UsageError").error.text
 
 
 def test_define_reaches_an_earlier_kernel_and_then_gives_way(book):

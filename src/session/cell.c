@@ -63,10 +63,12 @@ static bool run_body(const Continuation *rest, const Tokens *tokens, GError **er
         return false;
     if (defines_main(tokens))
         return run_program(rest, tokens, error);
+    Continuation alone = *rest; // a barrier may end the runner, so it must not run among declarations
+    alone.options.parameter_count = 0;
     const Token *begin = tokens_begin(tokens);
     for (guint index = 0; index < barriers->len; index++) {
         const Token *barrier = barriers->pdata[index];
-        if (!run_range(rest, begin, barrier, error) || !run_range(rest, barrier, barrier + 1, error))
+        if (!run_range(rest, begin, barrier, error) || !run_range(&alone, barrier, barrier + 1, error))
             return false;
         begin = barrier + 1;
     }

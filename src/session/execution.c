@@ -246,10 +246,9 @@ static void add_traced_times(RunReport *report, const json_t *trace) {
 }
 
 static void add_to_report(RunReport *report, json_t *reply) {
-    report->ms += json_get_number(reply, "ms");
-    add_traced_times(report, json_object_get(reply, "trace"));
-    json_decref(report->outcome);
-    report->outcome = json_incref(reply);
+    RunReport part = {.ms = json_get_number(reply, "ms"), .outcome = reply};
+    add_traced_times(&part, json_object_get(reply, "trace"));
+    run_report_add(report, &part);
 }
 
 static bool conclude(Run *run, json_t *reply, GError *failure, GError **error) {

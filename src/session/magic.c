@@ -104,14 +104,25 @@ bool magic_misuse(const MagicCall *call, GError **error, const char *format, ...
     return fail(error, ERROR_USAGE, "%s\nUsage: %s", message, call->magic->usage);
 }
 
+static void put_before(json_t *array, const json_t *earlier) {
+    for (size_t index = json_array_size(earlier); array && index-- > 0;)
+        json_array_insert(array, 0, json_array_get(earlier, index));
+}
+
+static json_t *profile_rows(const json_t *outcome) {
+    return json_object_get(json_object_get(outcome, "profile"), "rows");
+}
+
 void run_report_add(RunReport *report, const RunReport *later) {
     report->ms += later->ms;
     report->kernel_ms += later->kernel_ms;
     report->copy_ms += later->copy_ms;
     report->buffer_bytes = MAX(report->buffer_bytes, later->buffer_bytes);
     report->was_timed |= later->was_timed;
-    json_decref(report->outcome);
-    report->outcome = json_incref(later->outcome);
+    json_auto_t *earlier = report->outcome;
+    report->outcome = earlier ? json_deep_copy(later->outcome) : json_incref(later->outcome);
+    put_before(json_object_get(report->outcome, "launches"), json_object_get(earlier, "launches"));
+    put_before(profile_rows(report->outcome), profile_rows(earlier));
 }
 
 void run_report_clear(RunReport *report) {

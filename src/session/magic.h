@@ -44,7 +44,7 @@ typedef struct {
     json_t *outcome;           // the runner's reply (runner/execution.h), or NULL
 } RunReport;
 
-// Adds up the times, and keeps the later outcome.
+// Adds up the times, and keeps the later outcome, with the launches and counts of both.
 void run_report_add(RunReport *report, const RunReport *later);
 void run_report_clear(RunReport *report);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunReport, run_report_clear)

@@ -148,6 +148,12 @@ Plan *plan_read(const MagicCall *call, const Continuation *rest, PlanParts allow
         magic_misuse(call, error, "what should vary?");
         return NULL;
     }
+    g_autoptr(Tokens) below = lex_source(rest->cell, rest->offset, true);
+    if (token && !below->len) {
+        fail(error, ERROR_USAGE,
+             "there is nothing to repeat.\nPut the code below this line, in the same cell.");
+        return NULL;
+    }
     return token ? g_steal_pointer(&plan) : NULL;
 }
 
