@@ -121,6 +121,11 @@ def test_the_samples_helpers_read_and_write_pgm(kernel):
     assert (kernel.cwd / "out.pgm").read_bytes() == b"P5\n2 1\n255\n\x0a\xff"
 
 
+def test_nvtx_is_found_by_its_old_names(kernel):
+    program = '#include <nvToolsExt.h>\nint main() { nvtxRangePushA("all"); puts("marked"); nvtxRangePop(); }'
+    assert kernel.ok(f"%%program -lnvToolsExt\n{program}").stdout == "marked\n"
+
+
 def test_the_users_own_helper_comes_first(fresh_kernel):
     kernel = fresh_kernel()
     kernel.ok('%%writefile helper_cuda.h\n#define checkCudaErrors(call) puts("mine")')

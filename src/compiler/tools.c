@@ -230,7 +230,8 @@ static bool add_libraries(const Tools *tools, const Unit *unit, const Flags *fla
             return refuse_library(tools, *name, error);
     for (char **name = words_of(flags->libraries); *name; name++) {
         // The runner has chosen the runtime. Makefiles name the driver whether they call it or not.
-        if (g_str_has_prefix(*name, "cudart") || strcmp(*name, "cudadevrt") == 0)
+        if (g_str_has_prefix(*name, "cudart") || strcmp(*name, "cudadevrt") == 0 ||
+            strcmp(*name, "nvToolsExt") == 0) // now all in its header
             continue;
         if (!(is_nvidias(*name) && add_library(tools, *name, command, is_nvcc)) && strcmp(*name, "cuda") != 0)
             words_printf(command, "-l%s", *name);
