@@ -234,10 +234,33 @@ def test_no_blow_loses_a_reply_or_a_buffer_or_leaves_anything_behind(victim):
     victim.settle()
     wait_until(lambda: victim.count_descriptors() <= descriptors + HEADER_BUILDERS)
     wait_until(lambda: not victim.orphans() and not any(has_ended(pid) for pid in children(victim.pid)))
-    assert len(list(victim.temporary.glob("*/job*"))) <= 1  # the warm-up
+    jobs = {path.name: os.listdir(path) for path in victim.temporary.glob("*/job*")}
+    assert len(jobs) <= 1, f"only the warm-up may be left: {jobs}"
     assert victim.replies == {request.msg_id: 1 for request in victim.requests}
     victim.kernel.manager.shutdown_kernel()
     victim.assert_nothing_is_left()
+
+
+@pytest.mark.parametrize("magic", ["%show kept", "%buffer other int[4]", "%check kept == 7 * i"])
+def test_a_runner_that_dies_while_a_magic_is_served(victim, magic):
+    """The runner announces the magic while the kernel is stopped, and is dead before the kernel reads that."""
+    result = victim.start(f"#include <signal.h>\nraise(SIGSTOP);\n{magic}")
+    stopped = []
+
+    def runner_has_stopped():
+        stopped[:] = [pid for pid in children(victim.pid) if "State:\tT" in proc_text(pid, "status")]
+        return stopped
+
+    wait_until(runner_has_stopped, TIMEOUT)
+    os.kill(victim.pid, signal.SIGSTOP)
+    try:
+        os.kill(stopped[0], signal.SIGCONT)
+        wait_until(lambda: "State:\tS" in proc_text(stopped[0], "status"), TIMEOUT)
+        victim.kill("warpbook-runner")
+    finally:
+        os.kill(victim.pid, signal.SIGCONT)
+    assert victim.kernel.finish(result).error.ename == "HostFault"
+    victim.ok("%check kept == 7 * i")
 
 
 @pytest.mark.parametrize(

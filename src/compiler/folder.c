@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 8, BLOCK_BYTES = 512 };
+enum { OPEN_FOLDERS = 8, BLOCK_BYTES = 512, REMOVAL_TRIES = 4 };
 
 bool folder_write(const char *folder, const char *name, const char *bytes, size_t length, GError **error) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -34,8 +34,11 @@ static int remove_one(const char *path, const struct stat *status, int type, str
     return 0;
 }
 
+// A compiler that has yet to notice its end may add a file meanwhile.
 void folder_remove(const char *path) {
-    nftw(path, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    for (int tries = 0;
+         tries < REMOVAL_TRIES && nftw(path, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0;)
+        tries++;
 }
 
 bool folder_touch(const char *path) {

@@ -58,7 +58,8 @@ static guint count_running(Headers *headers) {
     return count;
 }
 
-static void start_builder(Headers *headers, const char *folder, char **command, const char *prelude) {
+static void start_builder(Headers *headers, const Cache *cache, const char *folder, char **command,
+                          const char *prelude) {
     int log = lock_log(folder);
     if (log < 0)
         return;
@@ -70,9 +71,14 @@ static void start_builder(Headers *headers, const char *folder, char **command, 
     words_extend(argv, command);
     g_autofree char *shelf = g_path_get_dirname(folder);
     folder_trim(shelf, MAX_HEADER_BYTES, MAX_HEADERS);
+    // A builder that is killed leaves its temporary file.
+    g_autofree char *temporary = g_strconcat("TMPDIR=", cache->scratch, NULL);
     // Another kernel may have finished since we looked.
     if (!folder_has(folder, FILE_PRECOMPILED) && folder_write_text(folder, FILE_PRELUDE, prelude, NULL))
-        child_start(builder, &(ChildOptions){words_of(argv), .output = log, .is_background = true}, NULL);
+        child_start(builder,
+                    &(ChildOptions){words_of(argv), (char *[]){temporary, NULL}, .output = log,
+                                    .is_background = true},
+                    NULL);
     close(log);
 }
 
@@ -90,7 +96,7 @@ char *headers_find(Headers *headers, Cache *cache, const char *version, char **c
     // A build that failed is not tried again, unless its folder has been trimmed away since.
     bool has_tried = g_hash_table_contains(headers->builders, folder) && folder_has(folder, FILE_LOG);
     if (!has_tried && running < MAX_BUILDERS)
-        start_builder(headers, folder, command, prelude);
+        start_builder(headers, cache, folder, command, prelude);
     return NULL;
 }
 

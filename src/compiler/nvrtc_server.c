@@ -12,6 +12,7 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_HEADERS = 4, KEPT_HEAP_BYTES = 32 << 20, WATCH_MS = 100, CANCEL_GRACE_MS = 1500 };
@@ -23,8 +24,8 @@ enum { MAX_HEADERS = 4, KEPT_HEAP_BYTES = 32 << 20, WATCH_MS = 100, CANCEL_GRACE
     X(CompileProgram)                                                                                        \
     X(AddNameExpression)                                                                                     \
     X(GetLoweredName)                                                                                        \
-    X(GetProgramLogSize) X(GetProgramLog) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN)                \
-        X(SetFlowCallback)
+    X(GetProgramLogSize)                                                                                     \
+    X(GetProgramLog) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN) X(SetFlowCallback)
 
 #define DECLARE(name) __typeof__(nvrtc##name) *name;
 static struct { NVRTC_FUNCTIONS(DECLARE) } nvrtc;
@@ -105,7 +106,8 @@ static void add_header_options(GPtrArray *options, const char *source) {
     g_autofree char *shelf = g_build_filename(scratch, NVRTC_HEADERS_FOLDER, NULL);
     g_autofree char *folder = g_build_filename(shelf, name, NULL);
     if (!folder_touch(folder)) {
-        if (g_mkdir_with_parents(folder, 0700) != 0)
+        mkdir(shelf, 0700); // but never `scratch`, which the other thread may just have removed
+        if (mkdir(folder, 0700) != 0)
             return;
         folder_trim(shelf, G_MAXUINT64, MAX_HEADERS);
     }

@@ -36,7 +36,8 @@ bool execution_of_magics(Run *run, GError **error) {
 
 static void confirm_variable(Run *run, const json_t *event) {
     const char *name = g_intern_string(json_get_text(event, "name"));
-    for (guint index = 0; index < run->reading.declared->len; index++) {
+    for (guint step = 0; step < run->reading.declared->len; step++) {
+        guint index = (run->last_confirmed + step) % run->reading.declared->len;
         Variable *variable = run->reading.declared->pdata[index];
         if (variable->name != name || variable->type || variable->is_buffer || variable->is_parameter)
             continue;
@@ -46,6 +47,7 @@ static void confirm_variable(Run *run, const json_t *event) {
             layout_hash(run->session->scope,
                         variable_needs_replay(variable) ? variable->declaration->tokens : variable->type);
         scope_declare(run->session->scope, variable);
+        run->last_confirmed = index;
         return;
     }
 }
@@ -98,12 +100,13 @@ static void serve_count(Run *run, const json_t *event, GError **failure) {
 static json_t *follow(Run *run, json_t *request, int descriptor, GError **failure) {
     runner_send(run->runner, request, descriptor);
     run->runner->process.is_muted = run->options->is_quiet;
+    run->runner->is_in_cell = true;
     for (;;) {
         json_auto_t *message =
             runner_receive(run->runner, run->session->frontend, NULL, *failure ? NULL : failure);
         const char *event = json_get_text(message, "event");
         if (!event) {
-            run->runner->process.is_muted = false;
+            run->runner->process.is_muted = run->runner->is_in_cell = false;
             return json_incref(message);
         }
         if (!strcmp(event, "declare"))
@@ -177,7 +180,10 @@ static bool conclude(Run *run, json_t *reply, GError *failure, GError **error);
 
 bool execution_load(Run *run, GError **error) {
     const RunOptions *options = run->options;
-    if (!refuse_gpu_libraries(run, error) || !snapshot_checkpoint(run, error))
+    run->runner->is_in_cell = true;
+    bool may_load = refuse_gpu_libraries(run, error) && snapshot_checkpoint(run, error);
+    run->runner->is_in_cell = false;
+    if (!may_load)
         return false;
     run->runner->may_hold_state |= release_imports_leave_state(run->build.object->imports);
     json_t *request = build_describe(&run->build);

@@ -12,6 +12,7 @@ typedef struct {
     bool is_simulated;
     json_t *description;   // the reply to `describe`, once runner_await_start has read it
     bool is_used;          // the user's code or buffers have been in it
+    bool is_in_cell;       // a Run points to it, so only that may replace it
     bool may_hold_state;   // that no variable shows: see release.h
     bool is_lost;          // it has died, or must be replaced: it answers no more requests
     Frontend *watched_for; // if it runs under a tool, which runner_free lets finish its report

@@ -20,6 +20,7 @@ struct Run {
     json_t *fault, *unsupported; // the simulator's first report of each kind, or NULL
     json_t *findings;            // all of them
     json_int_t lost_lines;
+    guint last_confirmed; // among the declared variables: where to look for the next
     char *progress_id;
 };
 

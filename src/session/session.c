@@ -122,7 +122,8 @@ Runner *session_runner(Session *session, GError **error) {
     release_postpone(session);
     if (!devices_choose(session, error))
         return NULL;
-    if (session->runner && (session->runner->is_lost || has_died(session->runner))) {
+    if (session->runner && !session->runner->is_in_cell &&
+        (session->runner->is_lost || has_died(session->runner))) {
         bool was_used = session->runner->is_used;
         g_autofree char *losses = session_lose_runner(session);
         if (was_used)
