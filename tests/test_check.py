@@ -1,6 +1,7 @@
 """%check, TODO() and %%expect."""
 
 import pytest
+
 from harness import Kernel
 
 SETUP = """

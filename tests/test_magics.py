@@ -1,6 +1,7 @@
 """The small magics, shell lines, and the choice of device."""
 
 import pytest
+
 from conftest import device_in_use
 from harness import run_command
 

@@ -1,6 +1,7 @@
 """Whole programs, pasted unchanged, print what they printed on a real GPU."""
 
 import pytest
+
 from harness import ROOT
 
 PROGRAMS = sorted((ROOT / "tests/programs").glob("*.cu"))
