@@ -201,3 +201,9 @@ def test_mistakes_with_buffers_are_told_in_the_users_terms(kernel, code, words):
     text = kernel.fails(code, "CompileError").error.text
     assert words in text
     assert "wb_" not in text
+
+
+def test_a_declaration_cannot_read_the_variable_that_it_replaces(kernel):
+    kernel.ok("int n = 1;")
+    assert "new n" in kernel.fails("int n = n + 1;", "CompileError").error.evalue
+    assert kernel.ok("n = n + 1;\nn").result == "2"

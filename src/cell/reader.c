@@ -61,6 +61,23 @@ static void declare(Pass *pass, Item *item) {
     }
 }
 
+// In `int n = n + 1;` C++ reads the new n, which holds nothing yet.
+static bool refuse_own_old_value(const Reading *reading, const Item *item, GError **error) {
+    const Token *name = item_token(item, item->name_index);
+    if (!item->name || !scope_variable(reading->draft, item->name) || item_is_internal(item))
+        return true;
+    for (const Token *token = name + 1; token->kind; token++) {
+        if (token_in(token, "sizeof decltype") || (token_is(token, "[") && token_in(token - 1, "= ( ,")))
+            return true; // it may not be read at all
+        if (token->text == item->name && !token_in(token - 1, ". -> :: &") && !token_is(token + 1, "::"))
+            return fail_at(error, ERROR_COMPILE, token->position, reading->cell,
+                           "this declares a new %s, so the old one can't be used to set it.\n"
+                           "Leave the type out to change the old one, or choose another name.",
+                           item->name);
+    }
+    return true;
+}
+
 static bool take(void *data, Item *item, GError **error) {
     Pass *pass = data;
     Reading *reading = pass->reading;
@@ -75,6 +92,8 @@ static bool take(void *data, Item *item, GError **error) {
             scope_define(reading->draft, pass->side, item, pass->batch);
         g_ptr_array_add(reading->definitions[pass->side], item_ref(item));
     } else if (pass->side == SIDE_HOST) {
+        if (item->kind == ITEM_VARIABLE && !refuse_own_old_value(reading, item, error))
+            return false;
         if (item->kind == ITEM_VARIABLE)
             declare(pass, item);
         g_ptr_array_add(reading->statements, item_ref(item));

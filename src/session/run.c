@@ -220,6 +220,8 @@ static bool compile_program(Run *run, GError **error) {
     if (error_kind(ours) == ERROR_COMPILE && run->build.unit.kind != UNIT_NVCC) {
         if (build_with_nvcc_alone(&run->build, error))
             return true;
+        // Ours has the common headers unasked, so it got further.
+        keeps_ours |= strstr((*error)->message, "namespace \"std\" has no member") != NULL;
         if (!keeps_ours || error_kind(*error) != ERROR_COMPILE)
             return false;
         g_clear_error(error);
