@@ -191,7 +191,7 @@ static Tokens *lex(Lexer *lexer) {
         g_autofree char *text = token.kind == TOKEN_NAME || token.kind == TOKEN_MAGIC
                                     ? clean_spaces(at, (size_t)(end - at))
                                     : g_strndup(at, (size_t)(end - at));
-        token.text = g_intern_string(text);
+        token.text = text;
         token.position = (Position){lexer->source, lexer->line};
         token.offset = (int)(at - lexer->start);
         token.end_offset = (int)(end - lexer->start);
@@ -199,7 +199,9 @@ static Tokens *lex(Lexer *lexer) {
                        !tokens_end(tokens)[-1].text[1];
         advance_to(lexer, token_is(&token, "/*") ? strchr(at, '\0') : end);
         track_nesting(lexer, &token);
-        g_array_append_val(tokens, token);
+        tokens_add(tokens, &token, token.kind, text);
+        tokens_end(tokens)[-1].starts_line = token.starts_line;
+        tokens_end(tokens)[-1].joined = token.joined;
     }
 }
 

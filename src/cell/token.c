@@ -1,5 +1,7 @@
 #include "cell/token.h"
 
+#include <stdio.h>
+
 Tokens *tokens_new(void) {
     return g_array_new(TRUE, TRUE, sizeof(Token));
 }
@@ -8,8 +10,15 @@ void tokens_append(Tokens *tokens, const Token *begin, const Token *end) {
     g_array_append_vals(tokens, begin, (guint)(end - begin));
 }
 
+// GLib keeps every outgrown copy of its own table, so a million different numbers would cost it 2 GB.
+static const char *intern_number(const char *text) {
+    static GStringChunk *numbers;
+    numbers = numbers ? numbers : g_string_chunk_new(BUFSIZ);
+    return g_string_chunk_insert_const(numbers, text);
+}
+
 void tokens_add(Tokens *tokens, const Token *like, TokenKind kind, const char *text) {
-    Token token = {.text = g_intern_string(text),
+    Token token = {.text = kind == TOKEN_NUMBER ? intern_number(text) : g_intern_string(text),
                    .position = like->position,
                    .offset = like->offset,
                    .end_offset = like->end_offset,

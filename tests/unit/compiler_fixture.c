@@ -1,5 +1,9 @@
 #include "compiler_fixture.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 static WaitResult wait_in_poll(Frontend *self, struct pollfd *descriptors, size_t count, int timeout_ms) {
     Fixture *fixture = (Fixture *)self;
     if (fixture->interrupts) {
@@ -28,7 +32,15 @@ static void copy_into(const Fixture *fixture, const char *folder, const char *so
     g_assert_cmpint(status, ==, 0);
 }
 
+// Between tests, GLib leaks the names of the isolated folders.
+static void watch_for_leaks(bool should_watch) {
+#ifdef __SANITIZE_ADDRESS__
+    (should_watch ? __lsan_enable : __lsan_disable)();
+#endif
+}
+
 static void set_up(Fixture *fixture, const void *data) {
+    watch_for_leaks(true);
     *fixture = (Fixture){{.wait = wait_in_poll, .display = show_nothing, .update = show_nothing}};
     fixture->private_dir = g_build_filename(g_get_home_dir(), "lib/warpbook", NULL);
     g_free(fixture_file(fixture, "lib/warpbook/include/warpbook/host.h",
@@ -42,9 +54,11 @@ static void set_up(Fixture *fixture, const void *data) {
 static void tear_down(Fixture *fixture, const void *data) {
     compiler_free(fixture->compiler);
     g_free(fixture->private_dir);
+    watch_for_leaks(false);
 }
 
 void fixture_init_tests(int *argc, char ***argv) {
+    watch_for_leaks(false);
     g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
 }
 

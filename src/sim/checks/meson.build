@@ -1,4 +1,5 @@
-sim_variants += static_library('sim_accesses', 'accesses.c', c_args: sim_args, override_options: ['optimization=3'],
+sim_variants += static_library('sim_accesses', 'accesses.c', c_args: sim_args,
+                               override_options: get_option('optimization') == '0' ? [] : ['optimization=3'],
                                dependencies: sim_dependencies, pic: true, gnu_symbol_visibility: 'hidden')
 sim_sources += files('counts.c', 'explain.c', 'findings.c', 'meetings.c', 'order.c', 'phases.c', 'races.c',
                      'shadow.c', 'watch.c', 'written.c')

@@ -11,6 +11,7 @@ endif
 foreach variant, flags : vector_variants
   sim_variants += static_library('sim_' + variant, vector_sources,
                                  c_args: sim_args + flags + ['-fno-trapping-math', '-DVARIANT=' + variant],
-                                 override_options: ['optimization=3'], dependencies: sim_dependencies, pic: true,
+                                 override_options: get_option('optimization') == '0' ? [] : ['optimization=3'],
+                                 dependencies: sim_dependencies, pic: true,
                                  gnu_symbol_visibility: 'hidden')
 endforeach
