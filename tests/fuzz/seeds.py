@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
@@ -84,9 +84,17 @@ def wire() -> Iterator[str]:
         )
 
 
+SEEDS: dict[str, Callable[[], Iterator[str | bytes]]] = {
+    "cell": cell,
+    "magics": magics,
+    "ptx": ptx,
+    "npy": npy,
+    "wire": wire,
+}
+
 if __name__ == "__main__":
     name, folder = sys.argv[1:]
-    for index, seed in enumerate({each.__name__: each for each in [cell, magics, ptx, npy, wire]}[name]()):
+    for index, seed in enumerate(SEEDS[name]()):
         data = seed if isinstance(seed, bytes) else seed.encode(errors="replace")
         if len(data) <= MAX_BYTES:
             Path(folder, f"seed-{index}").write_bytes(data)

@@ -16,18 +16,18 @@ static bool is_on_full_disk(const char *path) {
     return length > 0 && !strncmp(path, folder, (size_t)length);
 }
 
-ssize_t write(int descriptor, const void *bytes, size_t length) {
+ssize_t write(int fd, const void *buf, size_t n) {
     char link[64], path[PATH_MAX] = "";
-    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
     if (readlink(link, path, sizeof path - 1) < 0 || !is_on_full_disk(path))
-        return syscall(SYS_write, descriptor, bytes, length);
+        return syscall(SYS_write, fd, buf, n);
     errno = ENOSPC;
     return -1;
 }
 
-int rename(const char *from, const char *to) {
-    if (is_on_full_disk(from) == is_on_full_disk(to))
-        return renameat(AT_FDCWD, from, AT_FDCWD, to);
+int rename(const char *old, const char *new) {
+    if (is_on_full_disk(old) == is_on_full_disk(new))
+        return renameat(AT_FDCWD, old, AT_FDCWD, new);
     errno = EXDEV;
     return -1;
 }
