@@ -57,7 +57,7 @@ char *host_expression(const MagicCall *call, const Token *begin, const Token *en
     GString *code = g_string_new(NULL);
     for (const Token *token = begin; token < end; token++) {
         bool is_element = token_is(token + 1, "[") && may_be_on_device(call, token) &&
-                          (token == begin || !token_in(token - 1, ". -> :: &")) &&
+                          (token == begin || !token_in(token - 1, ". -> :: & ++ --")) &&
                           !token_in(token_skip(token + 1), "= += -= *= ++ --");
         g_string_append(code, token->joined ? "" : " ");
         if (names_count(call, token, begin, end)) {
@@ -65,7 +65,8 @@ char *host_expression(const MagicCall *call, const Token *begin, const Token *en
             g_string_append_printf(code, "warpbook_count(\"%s\")", token->text);
             continue;
         }
-        if (token + 1 < end && is_dereference(token, begin) && may_be_on_device(call, token + 1) &&
+        if (token + 1 < end && (token == begin || !token_in(token - 1, "& ++ --")) &&
+            is_dereference(token, begin) && may_be_on_device(call, token + 1) &&
             !token_in(token + 2, "[ ( -> = += -= *= /= ++ --")) {
             token++;
             g_string_append_printf(code, "wb::fetch(%s, \"%s\", 0)", token->text, token->text);
