@@ -8,7 +8,7 @@ from statistics import median
 from notebook import elapsed_ms, gpu_of, notebook, report, run_with_nvcc
 
 PROGRAMS = sorted((Path(__file__).resolve().parent.parent / "tests/programs").glob("*.cu"))
-READING_SECONDS = 0.7  # a person's pause, in which the spare runner gets ready
+READING_SECONDS = 0.5  # a person's pause, in which the spare runner gets ready
 
 
 def main() -> None:
