@@ -173,11 +173,19 @@ def children(kernel, name):
     return [int(pid) for pid in listed if name in Path(f"/proc/{pid}/cmdline").read_text()]
 
 
+def has_ended(pid):
+    try:
+        status = Path(f"/proc/{pid}/status").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+    return "State:\tZ" in status and "Threads:\t1\n" in status
+
+
 def test_a_runner_that_dies_while_idle_is_replaced(kernel):
     set_up_state(kernel)
     for pid in children(kernel, "warpbook-runner"):
         os.kill(pid, signal.SIGKILL)
-    wait_until(lambda: not children(kernel, "warpbook-runner"))
+        wait_until(lambda pid=pid: has_ended(pid))
     assert "Lost: lost" in kernel.ok("add<<<1, N>>>(x, number);\n%check x == i + 5").text
 
 

@@ -175,7 +175,7 @@ json_t *execution_main(json_t *request, int *descriptor) {
     int (*entry)(int, char **, char **) = object_function(objects_current(), "main");
     run.request = request;
     start_clock();
-    REAL(exit)(entry((int)arguments->len - 1, (char **)arguments->pdata, environ));
+    exit(entry((int)arguments->len - 1, (char **)arguments->pdata, environ));
     return NULL;
 }
 
@@ -185,6 +185,10 @@ EXPORTED void exit(int status) {
         set("exited", json_true());
         note_trace();
         stop();
+    }
+    if (run.is_program && trace_is_begun()) { // CUPTI's own exit handlers would run before ours
+        settle();
+        set("trace", trace_end());
     }
     REAL(exit)(status);
     abort();

@@ -69,10 +69,11 @@ def test_an_administrator_may_release_it_anyway(fresh_kernel):
     assert "while the kernel was idle" in kernel.fails("v[0]", "CompileError").error.text
 
 
-def test_a_cell_is_stopped_at_the_time_limit(fresh_kernel):
-    kernel = fresh_kernel(WARPBOOK_CELL_SECONDS=1)
+def test_a_cell_is_stopped_at_the_time_limit(fresh_kernel, simulated):
+    seconds = 2 if simulated else 6  # a busy GPU is slow to give a context
+    kernel = fresh_kernel(WARPBOOK_CELL_SECONDS=seconds)
     for endless in ("!sleep 1000", "__global__ void spin() { for (;;) __nanosleep(100); }\nspin<<<1, 1>>>();"):
-        assert "1 s that WARPBOOK_CELL_SECONDS" in kernel.fails(endless, "UsageError").error.evalue
+        assert f"{seconds} s that WARPBOOK_CELL_SECONDS" in kernel.fails(endless, "UsageError").error.evalue
     kernel.ok("%who")
 
 
