@@ -67,3 +67,23 @@ def test_a_fault_that_the_program_reads_is_its_own(kernel):
 def test_reset_flushes_printf(kernel):
     code = '__global__ void hi() { printf("hi\\n"); }\nint main() { hi<<<1, 2>>>(); cudaDeviceReset(); puts("end"); }'
     assert kernel.ok(code).stdout == "hi\nhi\nend\n"
+
+
+def test_an_unchanged_program_compiles_nothing(fresh_kernel, tmp_path):
+    logging_compiler = tmp_path / "g++"
+    logging_compiler.write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\nexec g++ "$@"\n')
+    logging_compiler.chmod(0o755)
+    kernel = fresh_kernel(CXX=logging_compiler, XDG_CACHE_HOME=tmp_path / "cache")
+
+    def compiled():
+        links = [call for call in (tmp_path / "calls").read_text().splitlines() if "-shared" in call]
+        return len(links), {path: path.stat().st_ino for path in (tmp_path / "cache").rglob("*.ptx")}
+
+    code = '__global__ void k() { printf("%d", 1); }\nint main() { k<<<1, 1>>>(); }'
+    assert kernel.ok(code).stdout == "1"
+    links, modules = compiled()
+    assert (links, bool(modules)) == (1, True)
+    assert kernel.ok(code).stdout == "1"
+    assert compiled() == (links, modules)
+    assert kernel.ok(code.replace(", 1);", ", 2);\n")).stdout == "2"
+    assert compiled()[0] == links, "a change to a kernel's body compiles the device half alone"
