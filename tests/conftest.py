@@ -50,6 +50,7 @@ def simulated():
 @pytest.fixture(scope="module")
 def module_kernel(simulated, tmp_path_factory):
     started = Kernel(tmp_path_factory.mktemp("cwd"))
+    started.ok("%reset")  # it takes the first cell's note, so that each test sees only its own outputs
     yield started
     started.close()
 

@@ -177,9 +177,21 @@ static void page_bars(Page *page, const Sweep *sweep) {
         page_paragraph(page, "The chart has the first %zu of %zu rows.", count, sweep->count);
 }
 
+// As in `rung,each=(r1,1),(r2,8)`: the rows are different things, not points of one curve.
+static bool varies_with_a_name(const Sweep *sweep, int parameter) {
+    g_autofree guint *lines = g_new(guint, sweep->count);
+    g_autoptr(GPtrArray) names = assign_lines(sweep, parameter, lines);
+    for (int other = 0; names->len == 1 && sweep->parameters[other]; other++)
+        for (size_t i = 1; i < sweep->count; i++)
+            if (isnan(numeric_value(sweep->points[i].values[other])) &&
+                strcmp(sweep->points[i].values[other], sweep->points[0].values[other]) != 0)
+                return true;
+    return false;
+}
+
 void page_sweep_chart(Page *page, const Sweep *sweep) {
     int parameter = choose_parameter(sweep);
-    if (parameter != NO_PARAMETER)
+    if (parameter != NO_PARAMETER && !varies_with_a_name(sweep, parameter))
         page_lines(page, sweep, parameter);
     else if (sweep->count > 0)
         page_bars(page, sweep);

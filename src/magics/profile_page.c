@@ -140,8 +140,12 @@ static void add_picture(Page *page, const LineCounts *line, const Memory *memory
     bool is_wasteful = wastes(line->figures, memory);
     page_heading(page, "One warp at %s, the %s", name, is_wasteful ? "most wasteful" : "busiest");
     memory->draw(page, &access);
+    bool is_atomic = memory->draw == page_bank_picture && json_get_integer(line->figures, "shared_atomics");
     if (is_wasteful)
-        page_paragraph(page, "%s", memory->cure);
+        page_paragraph(page, "%s",
+                       is_atomic ? "These are atomics, so lanes that touch the same word take turns too. "
+                                   "Spread them over more words, or combine them within the warp first."
+                                 : memory->cure);
 }
 
 static void add_pictures(Page *page, const KernelCounts *kernel, const Source *cell) {

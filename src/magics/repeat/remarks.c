@@ -53,8 +53,14 @@ void page_remarks(Page *page, const Session *session, const Plan *plan, const Me
     if (measurements->leaks)
         page_paragraph(page, "The cell allocates memory and never frees it, so it was timed only once. "
                              "Allocate in an earlier cell.");
-    page_cache(page, session, measurements, count);
-    if (session->is_simulated)
+    bool has_launches = false;
+    for (guint index = 0; index < count; index++)
+        has_launches |= !measurements[index].refusal && !isnan(measurements[index].occupancy);
+    if (has_launches || !session->is_simulated)
+        page_cache(page, session, measurements, count);
+    if (session->is_simulated && !has_launches)
+        page_paragraph(page, "This is CPU time, and says nothing of a GPU's.");
+    else if (session->is_simulated)
         page_paragraph(page,
                        "Compare the counts: the simulator's time is CPU time, and says nothing of a GPU's.%s",
                        plan->bytes || plan->flops ? " Rates need a GPU." : "");
