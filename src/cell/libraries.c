@@ -169,7 +169,7 @@ void needs_settle(Needs *needs, const Scope *scope, ViewKind view, bool is_progr
         const char *header = scope->includes->pdata[index];
         const Library *library = library_of_header(header);
         if (library ? is_wanted(needs, library, view, is_program)
-                    : view != VIEW_DEVICE && !word_in(header, PRECOMPILED))
+                    : view != VIEW_DEVICE && !is_precompiled(header))
             names_add(needs->includes, header);
         if (!library || !needs_uses(needs, library->triggers))
             continue;
@@ -207,7 +207,7 @@ bool clashes_with_library(const char *name) {
 
 bool defines_macros_of_its_own(const char *header) {
     const Library *library = library_of_header(header);
-    return !word_in(header, PRECOMPILED) && g_str_has_suffix(header, ".h>") &&
+    return !is_precompiled(header) && g_str_has_suffix(header, ".h>") &&
            (!library || ((library->use & ON_HOST) && !(library->use & UNASKED)));
 }
 

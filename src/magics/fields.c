@@ -1,5 +1,6 @@
 #include "magics/fields.h"
 
+#include "base/rounding.h"
 #include "cell/view.h"
 #include "display/array.h"
 #include "display/table.h"
@@ -13,10 +14,6 @@ typedef struct {
     size_t bytes, alignment;
     int nesting;
 } Layout;
-
-static size_t round_up(size_t bytes, size_t alignment) {
-    return (bytes + alignment - 1) / alignment * alignment;
-}
 
 static NumberType named_number(const char *name) {
     static const char *const names[] = {

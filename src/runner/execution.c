@@ -59,9 +59,9 @@ static bool settle(void) {
     run.started_ns = 0;
     cudaError_t fault = is_sticky(error) ? error : launches_fault_before_reset();
     if (is_sticky(fault)) {
-        set("fault", json_pack("{s:s, s:s, s:b, s:b, s:o*}", "name", REAL(cudaGetErrorName)(fault), "text",
+        set("fault", json_pack("{s:s, s:s, s:b, s:o*}", "name", REAL(cudaGetErrorName)(fault), "text",
                                REAL(cudaGetErrorString)(fault), "was_read", launches_was_read(fault),
-                               "was_reset", fault != error, "launch", launches_culprit()));
+                               "launch", launches_culprit()));
     } else {
         launches_collect();
         trace_pause();
@@ -182,7 +182,6 @@ json_t *execution_main(json_t *request, int *descriptor) {
 EXPORTED void exit(int status) {
     if (frames_can_leave()) {
         set("status", json_integer(status & 0xFF));
-        set("exited", json_true());
         note_trace();
         stop();
     }

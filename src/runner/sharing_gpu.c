@@ -1,3 +1,4 @@
+#include "base/rounding.h"
 #include "runner/device.h"
 #include "runner/sharing.h"
 
@@ -12,10 +13,6 @@ static CUmemAllocationProp properties(void) {
     return (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                  .requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
                                  .location = {CU_MEM_LOCATION_TYPE_DEVICE, device_home()}};
-}
-
-static size_t round_up(size_t bytes, size_t unit) {
-    return (bytes + unit - 1) / unit * unit;
 }
 
 // 0 where the driver can't share memory.

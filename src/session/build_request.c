@@ -1,10 +1,6 @@
 // Tells the runner how a build's object and modules fit together.
 #include "session/build.h"
 
-static const char *runner_path(const Build *build, const Module *module) {
-    return build->session->is_simulated ? module->product->ptx_path : module->product->path;
-}
-
 static json_t *describe_stubs(const Build *build) {
     json_t *stubs = json_array();
     for (guint index = 0; build->unit.kind == UNIT_HOST && index < build->object->kernels->len; index++) {
@@ -14,7 +10,7 @@ static json_t *describe_stubs(const Build *build) {
         const Symbol *entry = module ? module_kernel(module, expression, stub->signature) : NULL;
         json_array_append_new(stubs, json_pack("{s:I, s:I, s:s*, s:s*}", "marker", (json_int_t)stub->offset,
                                                "function", (json_int_t)stub->function_offset, "module",
-                                               entry ? runner_path(build, module) : NULL, "symbol",
+                                               entry ? module_path(build->session, module) : NULL, "symbol",
                                                entry ? entry->symbol : NULL));
     }
     return stubs;
@@ -29,8 +25,9 @@ static json_t *describe_symbols(const Build *build) {
         const Item *on_device = scope_item(build->reading->draft, SIDE_DEVICE, item->name);
         g_autofree char *identity = variable_identity(build->reading->draft, on_device ? on_device : item);
         json_array_append_new(
-            symbols, json_pack("{s:s, s:s, s:s*, s:s*}", "name", name, "identity", identity, "module",
-                               symbol ? runner_path(build, build->shared_module) : NULL, "symbol", symbol));
+            symbols,
+            json_pack("{s:s, s:s, s:s*, s:s*}", "name", name, "identity", identity, "module",
+                      symbol ? module_path(build->session, build->shared_module) : NULL, "symbol", symbol));
     }
     return symbols;
 }

@@ -184,6 +184,10 @@ static void add_identity(json_t *described, const Module *module, const Closure 
     }
 }
 
+const char *module_path(const Session *session, const Module *module) {
+    return session->is_simulated ? module->product->ptx_path : module->product->path;
+}
+
 json_t *module_describe(const Session *session, const Module *module, const Closure *live) {
     const Product *product = module->product;
     json_t *kernels = json_array(), *variables = json_array();
@@ -199,8 +203,8 @@ json_t *module_describe(const Session *session, const Module *module, const Clos
         add_identity(described, module, live);
         json_array_append_new(variables, described);
     }
-    return json_pack("{s:s, s:o, s:o}", "path", session->is_simulated ? product->ptx_path : product->path,
-                     "kernels", kernels, "variables", variables);
+    return json_pack("{s:s, s:o, s:o}", "path", module_path(session, module), "kernels", kernels, "variables",
+                     variables);
 }
 
 static const Item *named_kernel(const Session *session, const Tokens *tokens, const char *text,

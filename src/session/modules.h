@@ -46,6 +46,9 @@ const char *module_variable_symbol(const Module *module, const Item *variable);
 // What a device variable's value is carried along with: see runner/modules.h. Newly allocated.
 char *variable_identity(const Scope *scope, const Item *variable);
 
+// The file that the runner loads, and knows the module by.
+const char *module_path(const Session *session, const Module *module);
+
 // For the runner. The variables in `live`, which may be NULL, move into this module.
 json_t *module_describe(const Session *session, const Module *module, const Closure *live);
 

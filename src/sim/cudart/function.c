@@ -1,15 +1,12 @@
 // Kernels' attributes, and occupancy by the rules of compute capability 8.0.
 #include "sim/cudart/function.h"
 
+#include "base/rounding.h"
 #include "sim/cudart/report.h"
 
 #define REGISTER_FILES 4 // in a multiprocessor; a warp's registers lie in one
 #define REGISTER_UNIT 256
 #define SHARED_UNIT 128
-
-static size_t round_up(size_t count, size_t unit) {
-    return (count + unit - 1) / unit * unit;
-}
 
 // A mere estimate must never be why a launch is refused.
 static int registers_of(const Symbol *function) {

@@ -3,6 +3,7 @@
 //   - pinned and managed memory, which is mapped in place.
 // Rows never overlap. The latest freed ones are kept, to explain a use after free.
 #include "sim/memory/memory.h"
+#include "base/rounding.h"
 
 #include <glib.h>
 #include <stdatomic.h>
@@ -42,10 +43,6 @@ static uint64_t last_serial;
 static size_t capacity = SIM_DEFAULT_CAPACITY, used[SIM_MAX_DEVICES];
 static atomic_bool peer_access[SIM_MAX_DEVICES][SIM_MAX_DEVICES];
 static Range device_range = {MIB, 15 * MIB}, host_range = {GRANULE, GRANULE};
-
-static size_t round_up(size_t bytes, size_t unit) {
-    return (bytes + unit - 1) / unit * unit;
-}
 
 static bool is_on_host(SimMemoryKind kind) {
     return kind == SIM_MEMORY_MANAGED || kind == SIM_MEMORY_PINNED || kind == SIM_MEMORY_REGISTERED;
