@@ -43,7 +43,7 @@ static void declare_namespaces(Writer *writer, const Closure *closure) {
 
 void write_unit_head(Writer *writer, const Needs *needs, const Closure *closure, bool is_program) {
     write_preamble(writer, closure->scope->sides[SIDE_HOST].macros, needs->includes);
-    if (closure->view == VIEW_DEVICE && needs_uses(needs, "wb TODO wb_unreachable"))
+    if (closure->view == VIEW_DEVICE && needs_uses(needs, "__wb TODO __wb_unreachable"))
         write_line(writer, "#include <warpbook/elements.h>");
     // A later cell may ask this one's cudaDeviceProp for a removed field.
     if (needs->has_old_forms || (!is_program && needs_uses(needs, "cudaDeviceProp*")))

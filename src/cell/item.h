@@ -76,9 +76,9 @@ static inline Position item_position(const Item *item) {
     return item_token(item, item->name_index)->position;
 }
 
-// Whether a magic wrote it.
+// Whether a magic wrote it. C++ reserves names with two underscores, so this is none of the user's.
 static inline bool item_is_internal(const Item *item) {
-    return item->name && g_str_has_prefix(item->name, "wb_");
+    return item->name && g_str_has_prefix(item->name, "__wb_");
 }
 
 // The TODO of a `TODO();` in it, or NULL.

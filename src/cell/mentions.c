@@ -173,7 +173,7 @@ void mentions_collect(const Token *begin, const Token *end, GPtrArray *mentions)
     for (const Token *token = begin; token < end; token++) {
         bool is_qualified = token > begin && token_is(token - 1, "::");
         if (token->kind == TOKEN_NAME && !is_qualified)
-            in_library = token_in(token, "std wb cub thrust cuda nvcuda wmma cg cooperative_groups");
+            in_library = token_in(token, "std __wb cub thrust cuda nvcuda wmma cg cooperative_groups");
         bool counts = token->is_free || (is_qualified && token_is_identifier(token) && !in_library);
         if (counts && g_hash_table_add(seen, (gpointer)token->text))
             g_ptr_array_add(mentions, (gpointer)token->text);

@@ -49,7 +49,7 @@ static void declare(Pass *pass, Item *item) {
         Variable *variable = variable_new(item->names->pdata[index], item);
         variable->is_parameter = pass->in_prologue;
         variable->is_buffer =
-            tokens_contain(item_token(item, 0), item_token(item, item->name_index), "wb_buffer");
+            tokens_contain(item_token(item, 0), item_token(item, item->name_index), "__wb_buffer");
         for (guint at = 0; at < mentions->len && !variable->is_buffer; at++)
             if (scope_variable(draft, mentions->pdata[at]))
                 g_ptr_array_add(variable->captures, variable_ref(scope_variable(draft, mentions->pdata[at])));

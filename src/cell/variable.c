@@ -37,7 +37,7 @@ void variable_set_type(Variable *variable, const char *type) {
     bool is_qualified = false;
     for (Token *token = tokens_begin(tokens); token->kind; token++) {
         // Inline namespaces: ours, and those in which libraries name their version and target.
-        bool is_inline = (g_str_has_prefix(token->text, "wb_") && !token_is(token, "wb_cell")) ||
+        bool is_inline = (g_str_has_prefix(token->text, "__wb_") && !token_is(token, "__wb_cell")) ||
                          g_str_has_suffix(token->text, "_NS") || token_in(token, "__cxx11 _V2");
         if (is_inline && token_is(token + 1, "::")) {
             token[2].spaced = token->spaced;
@@ -54,7 +54,8 @@ void variable_set_type(Variable *variable, const char *type) {
 
 bool variable_needs_replay(const Variable *variable) {
     return variable->type && variable->declaration &&
-           tokens_contain(tokens_begin(variable->type), tokens_end(variable->type), "wb_cell lambda unnamed");
+           tokens_contain(tokens_begin(variable->type), tokens_end(variable->type),
+                          "__wb_cell lambda unnamed");
 }
 
 void variable_mentions(const Variable *variable, GPtrArray *mentions) {

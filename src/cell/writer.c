@@ -108,7 +108,7 @@ void write_tokens(Writer *writer, const Token *begin, const Token *end) {
         g_string_append(writer->identity, token->joined ? "" : " ");
         g_string_append(writer->text, !token->joined && needs_space(&writer->previous, token) ? " " : "");
         if (is_renamed(writer, token))
-            append(writer, "wb_c_");
+            append(writer, "__wb_c_");
         append(writer, token->text);
         if (token_is(token, "assert")) // it prints its line
             g_string_append_printf(writer->identity, "@%d", token->position.line);
@@ -124,7 +124,7 @@ void write_definition(Writer *writer, const Item *item, const Tokens *tokens, co
     write_code(writer, "%s%s", item->opening, before);
     if (item->kind == ITEM_CONSTANT && !*item->path && g_ptr_array_find(writer->renamed, item->name, NULL)) {
         write_tokens(writer, first, first + item->name_index);
-        write_code(writer, "wb_c_%s", item->name);
+        write_code(writer, "__wb_c_%s", item->name);
         first += item->name_index + 1;
     }
     const Token *name = item_token(item, item->name_index);

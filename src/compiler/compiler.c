@@ -99,8 +99,8 @@ static bool start_headers(Compiler *compiler) {
 
 void compiler_warm_up(Compiler *compiler, int architecture) {
     static const char TEXT[] = "#include <warpbook/device/basics.h>\n"
-                               "typedef int wb_start;\n"
-                               "__global__ void wb_warm(float *x) { x[threadIdx.x] = expf(x[0]); }\n";
+                               "typedef int __wb_start;\n"
+                               "__global__ void __wb_warm(float *x) { x[threadIdx.x] = expf(x[0]); }\n";
     if (!compiler->nvrtc.child.pid) {
         job_free(compiler->warm_up);
         compiler->warm_up =

@@ -64,7 +64,7 @@ typedef struct {
     char *log;              // all that the tool wrote
     char *path;             // the cubin, or the shared object: in the cache, and never changed
     char *ptx_path;         // UNIT_DEVICE
-    // UNIT_DEVICE: the entries. UNIT_HOST: one for each static local named wb_marker, which gives the
+    // UNIT_DEVICE: the entries. UNIT_HOST: one for each static local named __wb_marker, which gives the
     // marker's offset, and the names of the function that holds it.
     GPtrArray *kernels;
     GPtrArray *variables; // UNIT_DEVICE: Symbols of the __device__ and __constant__ variables

@@ -103,7 +103,7 @@ static bool is_users(const char *file) {
     static GRegex *library;
     static const char LIBRARY[] =
         "^/usr/(local/)?(include|lib|lib64)/|^/usr/local/cuda|/include/(c\\+\\+|cccl|crt)/|"
-        "/lib/warpbook/include/|(^|/)(wb_|tmpxft_|__nv_)[^/]*$|^<.*>$";
+        "/lib/warpbook/include/|(^|/)(__wb_|tmpxft_|__nv_)[^/]*$|^<.*>$";
     if (!file)
         return false;
     const Toolkit *toolkit = file[0] == '/' ? toolkit_find(NULL) : NULL;

@@ -1,9 +1,9 @@
 // The files in a job's folder, which becomes an entry of the cache. Diagnostics take names that start with
-// wb_ for ours.
+// __wb_ for ours.
 #pragma once
 
-#define FILE_SOURCE "wb_unit.cu"
-#define FILE_PRELUDE "wb_prelude.h"
+#define FILE_SOURCE "__wb_unit.cu"
+#define FILE_PRELUDE "__wb_prelude.h"
 #define FILE_OUTPUT "output" // the cubin, the shared object or the list of macros
 #define FILE_PTX "output.ptx"
 #define FILE_RUNTIME_LINK "libcudart.so"

@@ -111,7 +111,7 @@ static void visit_device_symbol(const Elf64_Sym *entry, const char *name, const 
 
 // A static local is mangled as _ZZ, its function, E, and its own name.
 static void visit_marker(const Elf64_Sym *entry, const char *name, const char *section, void *data) {
-    const char *end = g_str_has_prefix(name, "_ZZ") ? g_strrstr(name, "E9wb_marker") : NULL;
+    const char *end = g_str_has_prefix(name, "_ZZ") ? g_strrstr(name, "E11__wb_marker") : NULL;
     if (!end)
         return;
     const char *start = name + strlen("_ZZ");

@@ -322,7 +322,7 @@ void tools_add_dependencies(const Tools *tools, const char *rules, const char *o
         g_autofree char *name = next_dependency(&rules);
         g_autofree char *real = realpath(name, NULL);
         if (!real || is_under(real, ours) || is_under(real, tools->toolkit->include_dir) ||
-            is_under(real, tools->include_dir) || strstr(name, "/wb_prelude.h"))
+            is_under(real, tools->include_dir) || strstr(name, "/__wb_prelude.h"))
             continue;
         g_autofree char *path = g_canonicalize_filename(name, NULL);
         if (!contains(paths, path))

@@ -37,13 +37,13 @@ static const char *without_comma(const GString *list) {
 static void write_launchers(GString *out, const Item *item, const char *entry, const Parameters *parameters) {
     g_string_append_printf(
         out,
-        "\nextern \"C\" int launch_%1$s_3d(const unsigned wb_grid[3], const unsigned wb_block[3], "
-        "size_t wb_shared_bytes%2$s) {\n"
-        "    %3$s%4$s<<<wb_dim3(wb_grid), wb_dim3(wb_block), wb_shared_bytes>>>(%5$s);\n"
-        "    return wb_wait();\n}\n"
-        "\nextern \"C\" int launch_%1$s(unsigned wb_blocks, unsigned wb_threads%2$s) {\n"
-        "    %3$s%4$s<<<wb_blocks, wb_threads>>>(%5$s);\n"
-        "    return wb_wait();\n}\n",
+        "\nextern \"C\" int launch_%1$s_3d(const unsigned __wb_grid[3], const unsigned __wb_block[3], "
+        "size_t __wb_shared_bytes%2$s) {\n"
+        "    %3$s%4$s<<<__wb_dim3(__wb_grid), __wb_dim3(__wb_block), __wb_shared_bytes>>>(%5$s);\n"
+        "    return __wb_wait();\n}\n"
+        "\nextern \"C\" int launch_%1$s(unsigned __wb_blocks, unsigned __wb_threads%2$s) {\n"
+        "    %3$s%4$s<<<__wb_blocks, __wb_threads>>>(%5$s);\n"
+        "    return __wb_wait();\n}\n",
         entry, parameters->declared->str, item->path, item->name, without_comma(parameters->passed));
 }
 

@@ -93,6 +93,31 @@ Target *project_add_target(Project *project, const char *name, const char *sourc
     return target;
 }
 
+static bool is_code(const char *path) {
+    return g_str_has_suffix(path, ".cu") || g_str_has_suffix(path, ".cuh") || g_str_has_suffix(path, ".h");
+}
+
+static char *text_of(GBytes *content) {
+    return g_strndup(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+}
+
+void project_shorten_names(Project *project) {
+    for (GTreeNode *node = g_tree_node_first(project->files); node; node = g_tree_node_next(node)) {
+        g_autofree char *text = is_code(g_tree_node_key(node)) ? text_of(g_tree_node_value(node)) : NULL;
+        if (text && g_regex_match_simple("(?<![\\w\"])wb(\\b|_)(?! = __wb)", text, G_REGEX_RAW, 0))
+            return;
+    }
+    for (GTreeNode *node = g_tree_node_first(project->files); node; node = g_tree_node_next(node)) {
+        if (!is_code(g_tree_node_key(node)))
+            continue;
+        g_autofree char *text = text_of(g_tree_node_value(node));
+        GString *shortened = g_string_new(text);
+        g_string_replace(shortened, "namespace wb = __wb;", "", 0);
+        g_string_replace(shortened, "__wb", "wb", 0);
+        g_tree_insert(project->files, g_strdup(g_tree_node_key(node)), g_string_free_to_bytes(shortened));
+    }
+}
+
 static bool may_replace(const char *path, const char *relative) {
     if (!g_file_test(path, G_FILE_TEST_EXISTS) || g_str_has_prefix(relative, "data/"))
         return true;

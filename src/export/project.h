@@ -41,6 +41,9 @@ bool project_add_supplied(Project *project, const char *folder, const char *head
 // `flags` are the user's; the libraries that the code has used are added.
 Target *project_add_target(Project *project, const char *name, const char *source, char **flags);
 
+// Spells our reserved names, such as `__wb::buffer`, as `wb::buffer`, unless the user has such names too.
+void project_shorten_names(Project *project);
+
 // It refuses, before it writes anything, to replace a file that no export wrote.
 bool project_save(const Project *project, const char *folder, GError **error);
 

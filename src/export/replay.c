@@ -149,27 +149,27 @@ static char *write_fill_kernel(Replay *replay, const Step *step) {
     const Recipe *recipe = step->recipe;
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(replay->fill_counts, recipe->name)) + 1;
     g_hash_table_insert(replay->fill_counts, (gpointer)recipe->name, GUINT_TO_POINTER(count));
-    char *name = g_strdup_printf(count > 1 ? "wb_fill_%s_%u" : "wb_fill_%s", recipe->name, count);
+    char *name = g_strdup_printf(count > 1 ? "__wb_fill_%s_%u" : "__wb_fill_%s", recipe->name, count);
     GString *out = replay->kernels;
     const char *type = wording_of_phrase(replay->project, &recipe->type);
     g_string_append_printf(out, "\n// %s\n", step->text);
     for (guint index = 0; index < recipe->inputs->len; index++)
-        g_string_append_printf(out, "%sclass wb_T%u%s", index ? ", " : "template <", index,
+        g_string_append_printf(out, "%sclass __wb_T%u%s", index ? ", " : "template <", index,
                                index + 1 == recipe->inputs->len ? ">\n" : "");
-    g_string_append_printf(out, "__global__ void %s(%s *wb_out, wb::Space wb_space", name, type);
+    g_string_append_printf(out, "__global__ void %s(%s *__wb_out, __wb::Space __wb_space", name, type);
     for (guint index = 0; index < recipe->inputs->len; index++)
-        g_string_append_printf(out, ", wb_T%u %s", index, words_of(recipe->inputs)[index]);
+        g_string_append_printf(out, ", __wb_T%u %s", index, words_of(recipe->inputs)[index]);
     g_string_append(out, ") {\n    const int i = blockIdx.x * blockDim.x + threadIdx.x;\n");
-    static const char *const INDICES[][2] = {{"row", "i / wb_space.channels / wb_space.columns"},
-                                             {"col", "i / wb_space.channels % wb_space.columns"},
-                                             {"chan", "i % wb_space.channels"}};
+    static const char *const INDICES[][2] = {{"row", "i / __wb_space.channels / __wb_space.columns"},
+                                             {"col", "i / __wb_space.channels % __wb_space.columns"},
+                                             {"chan", "i % __wb_space.channels"}};
     for (size_t index = 0; index < G_N_ELEMENTS(INDICES); index++)
         if (g_ptr_array_find(step->mentions, g_intern_static_string(INDICES[index][0]), NULL))
             g_string_append_printf(out, "    const int %s = %s;\n", INDICES[index][0], INDICES[index][1]);
     write_fill_constants(replay, recipe);
     if (recipe->seed)
-        g_string_append(out, "    wb::Random wb_random(wb_space.seed, i);\n");
-    g_string_append(out, "    if (i < wb_space.count)\n        wb_out[i] = ");
+        g_string_append(out, "    __wb::Random __wb_random(__wb_space.seed, i);\n");
+    g_string_append(out, "    if (i < __wb_space.count)\n        __wb_out[i] = ");
     const char *fill = wording_of_phrase(replay->project, &recipe->fill);
     g_string_append_printf(out, *fill == '{' ? "%s%s;\n}\n" : "static_cast<%s>(%s);\n}\n", type, fill);
     return name;
@@ -179,10 +179,10 @@ static void write_fill(Replay *replay, const Step *step) {
     const Recipe *recipe = step->recipe;
     g_autofree char *kernel = write_fill_kernel(replay, step);
     g_autofree char *inputs = g_strjoinv(", ", words_of(recipe->input_values));
-    write_line(replay, "%1$s<<<wb::blocks(%2$s), 256>>>(%2$s, wb::space(%2$s%3$s%4$s)%5$s%6$s);", kernel,
+    write_line(replay, "%1$s<<<__wb::blocks(%2$s), 256>>>(%2$s, __wb::space(%2$s%3$s%4$s)%5$s%6$s);", kernel,
                recipe->name, recipe->seed ? ", " : "", recipe->seed ? recipe->seed : "", *inputs ? ", " : "",
                inputs);
-    write_line(replay, "wb::finish();");
+    write_line(replay, "__wb::finish();");
 }
 
 static bool write_load(Replay *replay, const Step *step, GError **error) {
@@ -196,7 +196,7 @@ static bool write_load(Replay *replay, const Step *step, GError **error) {
                                              array_length(&loaded->array) * loaded->array.element_bytes,
                                              (GDestroyNotify)loaded_array_free, loaded));
     replay->project->has_data = true;
-    write_line(replay, "wb::load(%s, \"%s\"); // %s", recipe->name, name, step->text);
+    write_line(replay, "__wb::load(%s, \"%s\"); // %s", recipe->name, name, step->text);
     return true;
 }
 
@@ -218,11 +218,11 @@ static bool write_buffer(Replay *replay, const Step *step, GError **error) {
     const Recipe *recipe = step->recipe;
     const Step *earlier = g_hash_table_lookup(replay->meanings, recipe->name);
     const char *type = wording_of_phrase(replay->project, &recipe->type);
-    g_autofree char *made = g_strdup_printf("wb::%sbuffer<%s>(%s)", recipe->is_unified ? "unified_" : "",
+    g_autofree char *made = g_strdup_printf("__wb::%sbuffer<%s>(%s)", recipe->is_unified ? "unified_" : "",
                                             type, wording_of_phrase(replay->project, &recipe->extents));
     if (earlier && earlier->recipe && !strcmp(earlier->recipe->type.expanded, recipe->type.expanded) &&
         earlier->recipe->is_unified == recipe->is_unified) {
-        write_line(replay, "wb::renew(%s, %s, %s);", recipe->name, made,
+        write_line(replay, "__wb::renew(%s, %s, %s);", recipe->name, made,
                    recipe->fill.typed ? "true" : "false");
     } else if (is_global(replay->project, step)) {
         g_hash_table_insert(replay->meanings, (gpointer)recipe->name, (gpointer)step);
@@ -294,7 +294,7 @@ static bool write_entry(Replay *replay, const Entry *entry, Keeping keeping, GEr
         if (is_dropped)
             continue;
         if (is_busy && step->is_magic) // a magic waits for all streams
-            write_line(replay, "wb::finish();");
+            write_line(replay, "__wb::finish();");
         is_busy = !step->is_magic &&
                   (is_busy || !step->item ||
                    tokens_contain(item_token(step->item, 0), tokens_end(step->item->tokens), "("));
@@ -302,7 +302,7 @@ static bool write_entry(Replay *replay, const Entry *entry, Keeping keeping, GEr
             return false;
     }
     if (is_busy)
-        write_line(replay, "wb::finish();");
+        write_line(replay, "__wb::finish();");
     return true;
 }
 

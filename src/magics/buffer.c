@@ -57,48 +57,49 @@ static Tokens *take_options(MagicCall *call, Request *request, GError **error) {
 }
 
 static void append_fill(GString *code, const Request *request, const char *target, const char *launch) {
-    g_string_append_printf(code,
-                           "WbValue wb_target = %s; auto wb_out = (%s *)wb_target.data; wb::Space wb_space = "
-                           "wb::space(wb_target, \"%s\", %lluull + wb::length(%s) * %lluull); %s",
-                           target, request->type, request->name, expression_seed(request->name, 0),
-                           request->seed ? request->seed : "0",
-                           expression_seed("", 1) - expression_seed("", 0), launch);
+    g_string_append_printf(
+        code,
+        "WbValue __wb_target = %s; auto __wb_out = (%s *)__wb_target.data; __wb::Space __wb_space = "
+        "__wb::space(__wb_target, \"%s\", %lluull + __wb::length(%s) * %lluull); %s",
+        target, request->type, request->name, expression_seed(request->name, 0),
+        request->seed ? request->seed : "0", expression_seed("", 1) - expression_seed("", 0), launch);
 }
 
 static void append_making(MagicCall *call, const Request *request) {
-    g_string_append_printf(call->code, "wb::magic(%d, wb::type<%s>()", call->index, request->type);
+    g_string_append_printf(call->code, "__wb::magic(%d, __wb::type<%s>()", call->index, request->type);
     for (int index = 0; index < request->rank; index++)
-        g_string_append_printf(call->code, ", wb::value(wb::length(%s))", request->extents[index]);
+        g_string_append_printf(call->code, ", __wb::value(__wb::length(%s))", request->extents[index]);
     g_string_append(call->code, ");");
 }
 
 static void append_declaration(GString *code, const Request *request) {
-    g_string_append_printf(code, "wb_buffer<%s> %s = (%s *)warpbook_buffer(\"%s\");", request->type,
+    g_string_append_printf(code, "__wb_buffer<%s> %s = (%s *)warpbook_buffer(\"%s\");", request->type,
                            request->name, request->type, request->name);
 }
 
 static void write_fill_in_place(MagicCall *call, const Request *request, const char *launch) {
-    g_autofree char *target = g_strdup_printf("wb::value(%s)", request->name);
+    g_autofree char *target = g_strdup_printf("__wb::value(%s)", request->name);
     append_making(call, request);
     append_declaration(call->code, request);
-    append_fill(g_string_append(call->code, "{ wb::Paused wb_paused;"), request, target, launch);
+    append_fill(g_string_append(call->code, "{ __wb::Paused __wb_paused;"), request, target, launch);
     g_string_append(call->code, "}");
 }
 
 // In `%buffer x float[n] = x[n - 1 - i]` the old x must last until every element has been worked out.
 static void write_fill_from_itself(MagicCall *call, const Request *request, const char *launch) {
-    g_autofree char *target = g_strdup_printf("wb::scratch_like<%s>(wb_like)", request->type);
-    g_string_append_printf(call->code, "{ wb::Paused wb_paused; WbValue wb_like{}; wb_like.rank = %d;",
-                           request->rank);
+    g_autofree char *target = g_strdup_printf("__wb::scratch_like<%s>(__wb_like)", request->type);
+    g_string_append_printf(
+        call->code, "{ __wb::Paused __wb_paused; WbValue __wb_like{}; __wb_like.rank = %d;", request->rank);
     for (int index = 0; index < request->rank; index++)
-        g_string_append_printf(call->code, "wb_like.shape[%d] = wb::length(%s);", index,
+        g_string_append_printf(call->code, "__wb_like.shape[%d] = __wb::length(%s);", index,
                                request->extents[index]);
     append_fill(call->code, request, target, launch);
     append_making(call, request);
-    g_string_append_printf(call->code,
-                           "cudaMemcpy(warpbook_buffer(\"%s\"), wb_out, wb_space.count * sizeof *wb_out, "
-                           "cudaMemcpyDefault); }",
-                           request->name);
+    g_string_append_printf(
+        call->code,
+        "cudaMemcpy(warpbook_buffer(\"%s\"), __wb_out, __wb_space.count * sizeof *__wb_out, "
+        "cudaMemcpyDefault); }",
+        request->name);
     append_declaration(call->code, request);
 }
 
@@ -154,7 +155,7 @@ static const Token *read_extents(MagicCall *call, Request *request, const Token 
         const char *extent = request->extents[request->rank++] = host_expression(call, token + 1, closing);
         g_autofree char *typed = tokens_text(token + 1, closing);
         g_string_append_printf(extents, "%s%s", request->rank > 1 ? ", " : "",
-                               strstr(extent, "wb::") ? extent : typed);
+                               strstr(extent, "__wb::") ? extent : typed);
     }
     call->recipe = recipe_new(call->scope, request->name, request->type, extents->str, request->is_unified);
     return token;

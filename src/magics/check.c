@@ -86,14 +86,15 @@ static bool write_device_check(MagicCall *call, const Check *check, const Tokens
     if (launch)
         g_string_append_printf(
             call->code,
-            "{ wb::Paused wb_paused; auto &&wb_held = %s; WbValue wb_got = wb::value(wb_held);"
-            "if (!wb_got.rank) warpbook_refuse(\"the left side is one number, so it has no i, row, col or "
+            "{ __wb::Paused __wb_paused; auto &&__wb_held = %s; WbValue __wb_got = __wb::value(__wb_held);"
+            "if (!__wb_got.rank) warpbook_refuse(\"the left side is one number, so it has no i, row, col or "
             "chan.\\n"
             "Put an array there.\");"
-            "wb::Space wb_space = wb::space(wb_got, \"%s\", %lluull);"
-            "using wb_W = wb::Wanted<wb::ElementOf<std::remove_reference_t<decltype(wb_held)>>>;"
-            "WbValue wb_want = wb::scratch_like<wb_W>(wb_got); auto wb_out = (wb_W *)wb_want.data; %s"
-            "wb::magic(%d, %s%swb_got, wb_want); }",
+            "__wb::Space __wb_space = __wb::space(__wb_got, \"%s\", %lluull);"
+            "using __wb_W = __wb::Wanted<__wb::ElementOf<std::remove_reference_t<decltype(__wb_held)>>>;"
+            "WbValue __wb_want = __wb::scratch_like<__wb_W>(__wb_got); auto __wb_out = (__wb_W "
+            "*)__wb_want.data; %s"
+            "__wb::magic(%d, %s%s__wb_got, __wb_want); }",
             got, title, expression_seed(check->got, 0), launch, call->index, tolerance ? tolerance : "",
             tolerance ? ", " : "");
     return launch != NULL;

@@ -55,6 +55,7 @@ static bool fill_project(Project *project, const Request *request, GError **erro
         return false;
     if (project->journal->is_incomplete)
         words_add(project->notes, "This session's earliest cells are no longer known. Restart, and run all.");
+    project_shorten_names(project);
     export_build_file(project, request->system);
     return true;
 }

@@ -164,7 +164,7 @@ static const char *capture(Translation *translation, char *operand, char *title,
     } else {
         index = translation->operands->len;
         bool is_name = g_regex_match_simple("^[A-Za-z0-9_]+$", title, 0, 0) && !word_in(title, INDICES);
-        words_take(translation->names, is_name ? g_strdup(title) : g_strdup_printf("wb_operand_%u", index));
+        words_take(translation->names, is_name ? g_strdup(title) : g_strdup_printf("__wb_operand_%u", index));
         words_take(translation->operands, operand);
         words_take(translation->titles, title);
     }
@@ -195,8 +195,9 @@ static bool translate_group(Translation *translation, const Token *opening, cons
 static const char *element_format(const Translation *translation, const Token *name) {
     const Variable *variable = variable_at(translation->call, name);
     if (!translation->is_for_people)
-        return range_colon(name + 1) ? "wb::at(%s, wb_index)" : "wb::at(%s, i)"; // a range starts afresh
-    return variable->is_buffer ? "%s[i]" : variable->is_plain ? "%s" : "wb::at(%s, i)";
+        return range_colon(name + 1) ? "__wb::at(%s, __wb_index)"
+                                     : "__wb::at(%s, i)"; // a range starts afresh
+    return variable->is_buffer ? "%s[i]" : variable->is_plain ? "%s" : "__wb::at(%s, i)";
 }
 
 static bool translate(Translation *translation, const Token *begin, const Token *end, bool wants_pointer,
@@ -212,7 +213,7 @@ static bool translate(Translation *translation, const Token *begin, const Token 
             bool is_bare = !translation->is_for_people && !wants_pointer && !token_is(next, "[");
             char *operand =
                 translation->is_for_people ? tokens_text(token, next) : host_expression(call, token, next);
-            g_string_append_printf(translation->body, is_bare ? "wb::at(%s, i)" : "%s",
+            g_string_append_printf(translation->body, is_bare ? "__wb::at(%s, i)" : "%s",
                                    capture(translation, operand, tokens_text(token, next), is_bare));
         } else if (variable_at(call, token)) {
             next = range_colon(token + 1) ? token_skip(next) : next;
@@ -226,14 +227,14 @@ static bool translate(Translation *translation, const Token *begin, const Token 
                                    capture(translation, operand, g_steal_pointer(&text), is_bare));
         } else if (token->is_free && device_variable_at(call, token) && !wants_pointer &&
                    !token_in(next, "[ . ->")) {
-            g_string_append_printf(translation->body, "wb::at(%s, i)", token->text);
+            g_string_append_printf(translation->body, "__wb::at(%s, i)", token->text);
         } else if (token_opens(token)) {
             const Token *function =
                 token > begin && token_is(token, "(") && token[-1].kind == TOKEN_NAME ? token - 1 : NULL;
             if (!translate_group(translation, token, function, wants_pointer, error))
                 return false;
         } else {
-            g_string_append_printf(translation->body, is_random(call, token) ? "wb_random.%s" : "%s",
+            g_string_append_printf(translation->body, is_random(call, token) ? "__wb_random.%s" : "%s",
                                    token->text);
         }
     }
@@ -243,23 +244,25 @@ static bool translate(Translation *translation, const Token *begin, const Token 
 static char *define_kernel(const Translation *translation) {
     g_autoptr(GString) types = g_string_new(NULL), parameters = g_string_new(NULL);
     for (guint index = 0; index < translation->names->len; index++) {
-        g_string_append_printf(types, ", class wb_T%u", index);
-        g_string_append_printf(parameters, ", wb_T%u %s", index,
+        g_string_append_printf(types, ", class __wb_T%u", index);
+        g_string_append_printf(parameters, ", __wb_T%u %s", index,
                                (const char *)translation->names->pdata[index]);
     }
     g_autofree char *text = g_strconcat(parameters->str, translation->body->str, NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
-    char *name = g_strdup_printf("wb_each_%.12s", hash);
+    char *name = g_strdup_printf("__wb_each_%.12s", hash);
     bool is_braced = translation->body->str[strspn(translation->body->str, " ")] == '{';
     g_string_append_printf(
         translation->call->code,
-        "template <class wb_T%s> __global__ void %s(wb_T *wb_out, wb::Space wb_space%s) {"
-        "for (unsigned wb_index = blockIdx.x * 256 + threadIdx.x; wb_index < wb_space.count; wb_index += "
+        "template <class __wb_T%s> __global__ void %s(__wb_T *__wb_out, __wb::Space __wb_space%s) {"
+        "for (unsigned __wb_index = blockIdx.x * 256 + threadIdx.x; __wb_index < __wb_space.count; "
+        "__wb_index += "
         "gridDim.x * 256) {"
-        "const int i = wb_index + wb_space.first_index, chan = i %% wb_space.channels, "
-        "col = i / wb_space.channels %% wb_space.columns, row = i / wb_space.channels / wb_space.columns;"
-        "wb::Random wb_random(wb_space.seed, i); wb_out[wb_index] = %s(%s%s); } }",
-        types->str, name, parameters->str, is_braced ? "" : "static_cast<wb_T>", is_braced ? "wb_T" : "",
+        "const int i = __wb_index + __wb_space.first_index, chan = i %% __wb_space.channels, "
+        "col = i / __wb_space.channels %% __wb_space.columns, row = i / __wb_space.channels / "
+        "__wb_space.columns;"
+        "__wb::Random __wb_random(__wb_space.seed, i); __wb_out[__wb_index] = %s(%s%s); } }",
+        types->str, name, parameters->str, is_braced ? "" : "static_cast<__wb_T>", is_braced ? "__wb_T" : "",
         translation->body->str);
     return name;
 }
@@ -273,14 +276,15 @@ char *expression_compile(MagicCall *call, const Tokens *tokens, GError **error) 
         return NULL;
     g_autofree char *name = define_kernel(&translation);
     GString *launch = g_string_new(NULL);
-    g_string_printf(launch, "%s<<<wb::blocks_for(wb_space), 256>>>(wb_out, wb_space", name);
+    g_string_printf(launch, "%s<<<__wb::blocks_for(__wb_space), 256>>>(__wb_out, __wb_space", name);
     for (guint index = 0; index < operands->len; index++) {
         g_autofree char *title = g_strescape(titles->pdata[index], NULL);
         const char *least_length = !g_hash_table_contains(bare, GUINT_TO_POINTER(index)) ? "0"
-                                   : g_str_has_suffix(title, "]")                        ? "wb_space.count"
-                                                                  : "wb_space.first_index + wb_space.count";
-        g_string_append_printf(launch, ", wb::capture(%s, \"%s\", %s)", (const char *)operands->pdata[index],
-                               title, least_length);
+                                   : g_str_has_suffix(title, "]")
+                                       ? "__wb_space.count"
+                                       : "__wb_space.first_index + __wb_space.count";
+        g_string_append_printf(launch, ", __wb::capture(%s, \"%s\", %s)",
+                               (const char *)operands->pdata[index], title, least_length);
     }
     return g_string_free(g_string_append(launch, ");"), FALSE);
 }
@@ -301,9 +305,9 @@ bool expression_describe(MagicCall *call, const char *text, Recipe *recipe) {
     for (char **operand = words_of(operands); *operand; operand++) {
         const Variable *variable = scope_variable(call->scope, g_intern_string(g_strstrip(*operand)));
         bool is_direct = !variable || variable->is_buffer || variable->is_plain;
-        words_printf(recipe->input_values, is_direct ? "%s" : "wb::input(%s)", *operand);
+        words_printf(recipe->input_values, is_direct ? "%s" : "__wb::input(%s)", *operand);
     }
-    return strstr(recipe->fill.expanded, "wb_random.");
+    return strstr(recipe->fill.expanded, "__wb_random.");
 }
 
 // FNV-1a. Notebooks rely on their random values, so this must never change.

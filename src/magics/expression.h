@@ -14,7 +14,7 @@ bool expression_refuse_list(GError **error);
 bool expression_needs_device(const MagicCall *call, const Tokens *tokens);
 
 // Appends the kernel's definition to the call's code. Returns the statement that launches it, which expects
-// `wb_out`, a pointer to the elements, and `wb_space`; or NULL.
+// `__wb_out`, a pointer to the elements, and `__wb_space`; or NULL.
 char *expression_compile(MagicCall *call, const Tokens *tokens, GError **error);
 
 // The same EXPR in plain C++, for %export: sets the recipe's fill and inputs. Returns whether it is random.

@@ -67,7 +67,8 @@ static bool prepare_result(MagicCall *call, GError **error) {
     if ((variable && variable->is_buffer) || is_range)
         return operands_add(call, call->arguments, error);
     g_autofree char *expression = host_expression(call, tokens_begin(tokens), tokens_end(tokens));
-    g_string_printf(call->code, "{ using wb::operator,; (%s), wb::Result{%d}; }", expression, call->index);
+    g_string_printf(call->code, "{ using __wb::operator,; (%s), __wb::Result{%d}; }", expression,
+                    call->index);
     return true;
 }
 

@@ -172,7 +172,7 @@ json_t *execution_run(json_t *request, int *descriptor) {
     json_t *name;
     run.request = request;
     clearerr(stdin);
-    frames_run((void (*)(void))object_function(objects_current(), "wb_cell"), objects_current());
+    frames_run((void (*)(void))object_function(objects_current(), "__wb_cell"), objects_current());
     json_array_foreach(json_object_get(request, "forget"), index, name)
         frames_forget_variable(json_string_value(name));
     return finish();

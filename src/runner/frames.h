@@ -17,5 +17,5 @@ void frames_save_numbers(void);
 
 void frames_forget_variable(const char *name);
 
-// "float" from the name of wb::name_of<float>. Newly allocated.
+// "float" from the name of __wb::name_of<float>. Newly allocated.
 char *template_argument(const char *function_name);

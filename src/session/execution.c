@@ -38,7 +38,7 @@ bool execution_of_magics(Run *run, GError **error) {
 static void show_progress(Run *run, const json_t *report) {
     g_autofree char *name = demangle_name(json_get_text(report, "kernel"));
     g_autofree char *label =
-        g_strdup_printf("Simulating %s", g_str_has_prefix(name, "wb_") ? "the expression" : name);
+        g_strdup_printf("Simulating %s", g_str_has_prefix(name, "__wb_") ? "the expression" : name);
     session_show_progress(run->session, &run->progress_id, label,
                           json_get_number(report, "blocks_done") / json_get_number(report, "blocks"));
 }

@@ -23,7 +23,7 @@ static char *parameter_declarations(const RunOptions *options) {
         const Parameter *parameter = &options->parameters[index];
         g_autofree char *choices = parameter->choices ? g_strjoinv(", ", parameter->choices) : NULL;
         if (choices)
-            g_string_append_printf(code, "auto %s = wb::choose(%zu, %s);", parameter->name, index, choices);
+            g_string_append_printf(code, "auto %s = __wb::choose(%zu, %s);", parameter->name, index, choices);
         else
             g_string_append_printf(code, "%s %s = warpbook_parameter(%zu);", parameter->type, parameter->name,
                                    index);

@@ -51,7 +51,7 @@ static void give_types(const Reading *reading) {
     for (guint index = 0; index < reading->declared->len; index++) {
         Variable *variable = reading->declared->pdata[index];
         variable_is_array(variable);
-        const char *types[] = {"float*", "S", "wb_run()::<lambda(int)>", "int"};
+        const char *types[] = {"float*", "S", "__wb_run()::<lambda(int)>", "int"};
         variable_set_type(variable, types[variable->is_buffer ? 0 : (guchar)*variable->name % 4]);
         variable->layout = layout_hash(reading->draft, variable->type);
         g_free(variable_type_text(variable));

@@ -99,7 +99,7 @@ static void test_nvcc_log(void) {
                           "is not allowed\n\n"
                           "my work/a.cu(2): error: identifier \"twice\" is undefined in device code\n\n"
                           "2 errors detected in the compilation of \"a.cu\".\n"
-                          "nvlink error   : Undefined reference to '_ZN4wb_11fEi' in 'a.o'\n"
+                          "nvlink error   : Undefined reference to '_ZN6__wb_11fEi' in 'a.o'\n"
                           "nvcc fatal   : Unknown option '-x'\n"
                           "a.cu(5): error: a __global__ function call must be configured\n");
     g_assert_cmpuint(found->len, ==, 4);
@@ -113,7 +113,7 @@ static void test_nvcc_log(void) {
 static void test_clang_and_linker_logs(void) {
     g_autoptr(GPtrArray) found = diagnostics_parse(
         "/usr/include/c++/12/bits/stl_algo.h:45:23: warning: of no concern [-Wall]\n"
-        "/usr/include/c++/12/bits/stl_algo.h:45:23: error: no viable 'wb_9::Q'\n"
+        "/usr/include/c++/12/bits/stl_algo.h:45:23: error: no viable '__wb_9::Q'\n"
         "      { return *a < *b; }\n"
         "/usr/include/c++/12/bits/stl_algo.h:9:1: note: in instantiation of 'f' requested here\n"
         "cell.cu:7:5: note: in instantiation of 'g' requested here\n"
@@ -136,7 +136,7 @@ static void test_names(void) {
         {"_ZN12_GLOBAL__N_11kEPFviE", "(anonymous namespace)::k"},
         {"_ZN12_GLOBAL__N_11kIjEEvT_", "(anonymous namespace)::k<unsigned int>"},
         {"_Z1kISt4pairIifELb1EEvT_", "k<std::pair<int, float>, true>"},
-        {"_ZN5wb_a11kINS_1SEEEvT_", "k<S>"},
+        {"_ZN7__wb_a11kINS_1SEEEvT_", "k<S>"},
         {"_Z1kB5cxx11v", "k"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {

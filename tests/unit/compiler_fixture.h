@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define DEVICE_START "#include <warpbook/device.h>\n"
-#define CELL "typedef int wb_start;\n#line 1 \"cell.cu\"\n"
+#define CELL "typedef int __wb_start;\n#line 1 \"cell.cu\"\n"
 #define LIST(...) ((char *[]){__VA_ARGS__, NULL})
 
 enum { ARCHITECTURE = 80, PATIENCE_MS = 120 * 1000 };

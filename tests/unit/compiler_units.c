@@ -38,7 +38,7 @@ static void test_device_symbols(Fixture *fixture, const void *data) {
         fixture,
         (Unit){UNIT_DEVICE,
                DEVICE_START CELL
-               "namespace ns { inline namespace wb_1f {\n"
+               "namespace ns { inline namespace __wb_1f {\n"
                "static __constant__ float weights[3];\n"
                "__device__ double total; __managed__ int both;\n"
                "template <class T, int N> __global__ void sum(T *x) { *x = weights[N]; } } }\n"
@@ -176,8 +176,8 @@ static void test_host_stubs(Fixture *fixture, const void *data) {
         fixture, (Unit){UNIT_HOST,
                         "extern \"C\" void warpbook_launch(void *);\n"
                         "#define STUB(head) __attribute__((used, noinline)) void head "
-                        "{ static void *wb_marker; warpbook_launch(&wb_marker); }\n"
-                        "namespace ns { inline namespace wb_2 { template <class T> STUB(sum(T *)) } }\n"
+                        "{ static void *__wb_marker; warpbook_launch(&__wb_marker); }\n"
+                        "namespace ns { inline namespace __wb_2 { template <class T> STUB(sum(T *)) } }\n"
                         "template void ns::sum(unsigned long *);\n"
                         "static STUB(twice(int)) static STUB(twice(void (*)(int)))\n"
                         "extern \"C\" STUB(plain())\n",

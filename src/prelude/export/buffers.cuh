@@ -31,7 +31,7 @@
 #define DATA_FOLDER "data"
 #endif
 
-namespace wb {
+namespace __wb {
 
 inline void require(cudaError_t status) {
     if (status == cudaSuccess)
@@ -143,15 +143,15 @@ template <class T> T fetch(const T *element) {
     return value;
 }
 
-} // namespace wb
+} // namespace __wb
 
 inline int extent(const void *buffer, int which = 0) {
-    return (int)wb::shape_of(buffer).at(which);
+    return (int)__wb::shape_of(buffer).at(which);
 }
 
 template <class T> auto host(const T *buffer) {
-    std::vector<std::conditional_t<std::is_same<T, bool>::value, char, T>> copy(wb::count(buffer));
-    wb::require(cudaDeviceSynchronize());
-    wb::require(cudaMemcpy(copy.data(), buffer, copy.size() * sizeof(T), cudaMemcpyDeviceToHost));
+    std::vector<std::conditional_t<std::is_same<T, bool>::value, char, T>> copy(__wb::count(buffer));
+    __wb::require(cudaDeviceSynchronize());
+    __wb::require(cudaMemcpy(copy.data(), buffer, copy.size() * sizeof(T), cudaMemcpyDeviceToHost));
     return copy;
 }

@@ -11,11 +11,11 @@
 //     library.launch_scale(blocks, 256, x, ctypes.c_float(2), n)
 #pragma once
 
-static inline dim3 wb_dim3(const unsigned extents[3]) {
+static inline dim3 __wb_dim3(const unsigned extents[3]) {
     return dim3(extents[0], extents[1], extents[2]);
 }
 
-static inline int wb_wait() {
+static inline int __wb_wait() {
     cudaError_t status = cudaGetLastError();
     return status != cudaSuccess ? status : cudaDeviceSynchronize();
 }

@@ -19,7 +19,7 @@ template <class Status> const char *_cudaGetErrorEnum(Status) {
     return "a library's error";
 }
 
-template <class Status> void wb_check_status(Status status, const char *call, const char *file, int line) {
+template <class Status> void __wb_check_status(Status status, const char *call, const char *file, int line) {
     if (!status)
         return;
     fprintf(stderr, "CUDA error at %s:%d: %s gave %s (%d)\n", file, line, call, _cudaGetErrorEnum(status),
@@ -27,17 +27,17 @@ template <class Status> void wb_check_status(Status status, const char *call, co
     exit(EXIT_FAILURE);
 }
 
-inline bool wb_print_last_error(const char *message, const char *file, int line) {
+inline bool __wb_print_last_error(const char *message, const char *file, int line) {
     cudaError_t status = cudaGetLastError();
     if (status)
         fprintf(stderr, "CUDA error at %s:%d: %s: %s\n", file, line, message, cudaGetErrorString(status));
     return status;
 }
 
-#define checkCudaErrors(...) wb_check_status((__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__)
-#define printLastCudaError(message) ((void)wb_print_last_error(message, __FILE__, __LINE__))
+#define checkCudaErrors(...) __wb_check_status((__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__)
+#define printLastCudaError(message) ((void)__wb_print_last_error(message, __FILE__, __LINE__))
 #define getLastCudaError(message)                                                                            \
-    (wb_print_last_error(message, __FILE__, __LINE__) ? exit(EXIT_FAILURE) : (void)0)
+    (__wb_print_last_error(message, __FILE__, __LINE__) ? exit(EXIT_FAILURE) : (void)0)
 
 inline int ftoi(float value) {
     return (int)(value < 0 ? value - 0.5 : value + 0.5);
@@ -56,7 +56,7 @@ inline const char *_ConvertSMVer2ArchName(int major, int minor) {
     return major == 9 ? "Hopper" : "Blackwell";
 }
 
-inline int wb_attribute(cudaDeviceAttr attribute, int device) {
+inline int __wb_attribute(cudaDeviceAttr attribute, int device) {
     int value = 0;
     checkCudaErrors(cudaDeviceGetAttribute(&value, attribute, device));
     return value;
@@ -66,8 +66,8 @@ inline int gpuGetMaxGflopsDeviceId() {
     int count = 0, best = 0;
     checkCudaErrors(cudaGetDeviceCount(&count));
     for (int device = 1; device < count; device++)
-        if (wb_attribute(cudaDevAttrMultiProcessorCount, device) >
-            wb_attribute(cudaDevAttrMultiProcessorCount, best))
+        if (__wb_attribute(cudaDevAttrMultiProcessorCount, device) >
+            __wb_attribute(cudaDevAttrMultiProcessorCount, best))
             best = device;
     return best;
 }
@@ -90,7 +90,7 @@ inline int findCudaDevice(int argc, const char *const *argv) {
 inline bool checkCudaCapabilities(int major, int minor) {
     int device = 0;
     checkCudaErrors(cudaGetDevice(&device));
-    return wb_attribute(cudaDevAttrComputeCapabilityMajor, device) * 10 +
-               wb_attribute(cudaDevAttrComputeCapabilityMinor, device) >=
+    return __wb_attribute(cudaDevAttrComputeCapabilityMajor, device) * 10 +
+               __wb_attribute(cudaDevAttrComputeCapabilityMinor, device) >=
            major * 10 + minor;
 }

@@ -48,7 +48,7 @@ bool sdkWriteFile(const char *path, const T *data, unsigned count, Tolerance tol
 }
 
 // Floating-point pixels run from 0 to 1.
-template <class T> constexpr double wb_grey_levels = std::is_floating_point<T>::value ? 255 : 1;
+template <class T> constexpr double __wb_grey_levels = std::is_floating_point<T>::value ? 255 : 1;
 
 // It allocates `*pixels`, with malloc, if that is null.
 template <class T> bool sdkLoadPGM(const char *path, T **pixels, unsigned *width, unsigned *height) {
@@ -67,7 +67,7 @@ template <class T> bool sdkLoadPGM(const char *path, T **pixels, unsigned *width
     size_t count = (size_t)*width * *height;
     *pixels = *pixels ? *pixels : (T *)malloc(count * sizeof(T));
     for (size_t index = 0; *pixels && file && index < count; index++)
-        (*pixels)[index] = (T)(file.get() / wb_grey_levels<T>);
+        (*pixels)[index] = (T)(file.get() / __wb_grey_levels<T>);
     return *pixels && file;
 }
 
@@ -75,6 +75,6 @@ template <class T> bool sdkSavePGM(const char *path, const T *pixels, unsigned w
     std::ofstream file(path, std::ios::binary);
     file << "P5\n" << width << ' ' << height << "\n255\n";
     for (size_t index = 0; index < (size_t)width * height; index++)
-        file.put((char)(int)(pixels[index] * (float)wb_grey_levels<T>));
+        file.put((char)(int)(pixels[index] * (float)__wb_grey_levels<T>));
     return bool(file.flush());
 }

@@ -13,7 +13,7 @@
 #endif
 
 // The text after "-name=", "" for a bare "-name", or null. The last one counts.
-inline const char *wb_option(int argc, const char *const *argv, const char *name) {
+inline const char *__wb_option(int argc, const char *const *argv, const char *name) {
     for (int index = argc - 1; index > 0; index--) {
         const char *word = argv[index] + strspn(argv[index], "-");
         size_t length = strcspn(word, "=");
@@ -24,21 +24,21 @@ inline const char *wb_option(int argc, const char *const *argv, const char *name
 }
 
 inline bool checkCmdLineFlag(int argc, const char *const *argv, const char *name) {
-    return wb_option(argc, argv, name);
+    return __wb_option(argc, argv, name);
 }
 
 inline int getCmdLineArgumentInt(int argc, const char *const *argv, const char *name) {
-    const char *value = wb_option(argc, argv, name);
+    const char *value = __wb_option(argc, argv, name);
     return value ? atoi(value) : 0;
 }
 
 inline float getCmdLineArgumentFloat(int argc, const char *const *argv, const char *name) {
-    const char *value = wb_option(argc, argv, name);
+    const char *value = __wb_option(argc, argv, name);
     return value ? (float)atof(value) : 0;
 }
 
 inline bool getCmdLineArgumentString(int argc, const char *const *argv, const char *name, char **value) {
-    return (*value = const_cast<char *>(wb_option(argc, argv, name)));
+    return (*value = const_cast<char *>(__wb_option(argc, argv, name)));
 }
 
 // The caller frees the result.

@@ -2,13 +2,13 @@
 #pragma once
 
 #ifdef __CUDA_ARCH__
-#define wb_unreachable() (__trap(), __builtin_unreachable())
+#define __wb_unreachable() (__trap(), __builtin_unreachable())
 #else
-#define wb_unreachable() __builtin_trap()
+#define __wb_unreachable() __builtin_trap()
 #endif
-#define TODO() wb_unreachable()
+#define TODO() __wb_unreachable()
 
-namespace wb {
+namespace __wb {
 
 // The elements that an EXPR is run for.
 struct Space {
@@ -54,4 +54,5 @@ struct Random {
 
 #endif
 
-} // namespace wb
+} // namespace __wb
+namespace wb = __wb;

@@ -37,7 +37,7 @@ inline cudaError_t cudaGetDeviceProperties(cudaDevicePropCompat *into, int devic
 
 #define cudaDeviceProp cudaDevicePropCompat
 
-inline cudaMemLocation wb_location(int device) {
+inline cudaMemLocation __wb_location(int device) {
     cudaMemLocation location = {};
     location.type = device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
     location.id = device == cudaCpuDeviceId ? 0 : device;
@@ -46,11 +46,11 @@ inline cudaMemLocation wb_location(int device) {
 
 inline cudaError_t cudaMemPrefetchAsync(const void *memory, size_t bytes, int device,
                                         cudaStream_t stream = 0) {
-    return cudaMemPrefetchAsync(memory, bytes, wb_location(device), 0, stream);
+    return cudaMemPrefetchAsync(memory, bytes, __wb_location(device), 0, stream);
 }
 
 inline cudaError_t cudaMemAdvise(const void *memory, size_t bytes, cudaMemoryAdvise advice, int device) {
-    return cudaMemAdvise(memory, bytes, advice, wb_location(device));
+    return cudaMemAdvise(memory, bytes, advice, __wb_location(device));
 }
 
 #endif
@@ -60,7 +60,7 @@ inline cudaError_t cudaMemAdvise(const void *memory, size_t bytes, cudaMemoryAdv
 
 // These acted on the lanes that were running together. They stay functions, since old code overloads them.
 #define WB_OLD_SHUFFLE(name)                                                                                 \
-    template <class T> __device__ __forceinline__ T wb_##name(T value, int lane, int width = 32) {           \
+    template <class T> __device__ __forceinline__ T __wb_##name(T value, int lane, int width = 32) {         \
         return __##name##_sync(__activemask(), value, lane, width);                                          \
     }
 WB_OLD_SHUFFLE(shfl)
@@ -69,10 +69,10 @@ WB_OLD_SHUFFLE(shfl_down)
 WB_OLD_SHUFFLE(shfl_xor)
 #undef WB_OLD_SHUFFLE
 
-#define __shfl wb_shfl
-#define __shfl_up wb_shfl_up
-#define __shfl_down wb_shfl_down
-#define __shfl_xor wb_shfl_xor
+#define __shfl __wb_shfl
+#define __shfl_up __wb_shfl_up
+#define __shfl_down __wb_shfl_down
+#define __shfl_xor __wb_shfl_xor
 #define __any(...) __any_sync(__activemask(), __VA_ARGS__)
 #define __all(...) __all_sync(__activemask(), __VA_ARGS__)
 #define __ballot(...) __ballot_sync(__activemask(), __VA_ARGS__)

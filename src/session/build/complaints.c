@@ -53,12 +53,12 @@ static char *explain_name(const Complaint *complaint, const char *subject) {
     return NULL;
 }
 
-// The host compiler writes a type as 'wb_type_0' {aka 'float*'}, and offers our names for a misspelt one.
+// The host compiler writes a type as '__wb_type_0' {aka 'float*'}, and offers our names for a misspelt one.
 static void hide_our_aliases(GString *text) {
     g_autoptr(GRegex) alias =
-        g_regex_new("'[^' ]*(?:wb_|std::remove_cv_t)[^']*' \\{aka ('[^']*')\\}", G_REGEX_RAW, 0, NULL);
+        g_regex_new("'[^' ]*(?:__wb_|std::remove_cv_t)[^']*' \\{aka ('[^']*')\\}", G_REGEX_RAW, 0, NULL);
     g_autofree char *plain = g_regex_replace(alias, text->str, -1, 0, "\\1", 0, NULL);
-    g_autoptr(GRegex) guess = g_regex_new("; did you mean 'wb(\\b|_)[^']*'\\?", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) guess = g_regex_new("; did you mean '__wb(\\b|_)[^']*'\\?", G_REGEX_RAW, 0, NULL);
     g_autofree char *plainer = g_regex_replace_literal(guess, plain, -1, 0, "", 0, NULL);
     g_string_assign(text, plainer);
 }
@@ -77,8 +77,8 @@ static char *describe(const Complaint *complaint, const Diagnostic *diagnostic, 
     else if (!explained && with_advice && diagnostic->is_error)
         g_string_append(text, "\nFix this line, and run the cell again.");
     hide_our_aliases(text);
-    g_string_replace(text, "wb_c_", "", 0);
-    g_string_replace(text, " in function 'wb::Status wb_cell()'", "", 0);
+    g_string_replace(text, "__wb_c_", "", 0);
+    g_string_replace(text, " in function '__wb::Status __wb_cell()'", "", 0);
     return position_message(position, complaint->cell, text->str);
 }
 

@@ -57,7 +57,7 @@ static char *text_with_defines(const Build *build, GString *head) {
             g_strdup_printf("^( *# *define +)(%.*s)\\b", (int)strcspn(*define, " "), *define);
         g_autoptr(GRegex) own = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
         g_autofree char *earlier = text;
-        text = g_regex_replace(own, earlier, -1, 0, "\\1wb_unused_\\2", 0, NULL);
+        text = g_regex_replace(own, earlier, -1, 0, "\\1__wb_unused_\\2", 0, NULL);
     }
     return text;
 }

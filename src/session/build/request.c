@@ -39,7 +39,7 @@ static bool is_disposable(const Build *build) {
         if (!variable->is_plain && !variable->is_buffer)
             return false;
     }
-    return !strstr(build->host.writer.text->str, "inline namespace wb_") &&
+    return !strstr(build->host.writer.text->str, "inline namespace __wb_") &&
            !needs_uses(&build->host.needs, "thread pthread_create atexit signal");
 }
 

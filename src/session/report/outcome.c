@@ -113,7 +113,7 @@ static bool simulated_failure(const Run *run, ErrorKind kind, const json_t *repo
     Position position = run_report_position(run, report), launched = {0};
     const char *symbol = json_get_text(report, "kernel");
     g_autofree char *name = symbol ? demangle_name(symbol) : NULL;
-    bool is_named = name && !g_str_has_prefix(name, "wb_");
+    bool is_named = name && !g_str_has_prefix(name, "__wb_");
     size_t index;
     json_t *launch;
     json_array_foreach(json_object_get(reply, "launches"), index, launch) {

@@ -44,7 +44,7 @@ struct MagicCall {
     const Scope *scope;  // as of this line
     bool follows_code;   // statements come before it in the cell
     GPtrArray *operands; // see operands.h
-    // For a magic that writes its own C++, which must call wb::magic(index, values...) once.
+    // For a magic that writes its own C++, which must call __wb::magic(index, values...) once.
     GString *code;
     struct Recipe *recipe; // for a magic that makes a buffer: see journal.h
     bool has_run;

@@ -70,18 +70,18 @@ char *host_expression(const MagicCall *call, const Token *begin, const Token *en
             is_dereference(token, begin) && may_be_on_device(call, token + 1) &&
             !token_in(token + 2, "[ ( -> = += -= *= /= ++ --")) {
             token++;
-            g_string_append_printf(code, "wb::fetch(%s, \"%s\", 0)", token->text, token->text);
+            g_string_append_printf(code, "__wb::fetch(%s, \"%s\", 0)", token->text, token->text);
             continue;
         }
         if (!is_element) {
             bool is_symbol =
                 (token == begin || !token_in(token - 1, ". -> :: &")) && device_variable_at(call, token);
-            g_string_append_printf(code, is_symbol ? "wb::refreshed(%s)" : "%s", token->text);
+            g_string_append_printf(code, is_symbol ? "__wb::refreshed(%s)" : "%s", token->text);
             continue;
         }
         const Token *closing = MIN(token_skip(token + 1), end) - 1;
         g_autofree char *index = host_expression(call, token + 2, closing);
-        g_string_append_printf(code, "wb::fetch(%s, \"%s\", %s)", token->text, token->text, index);
+        g_string_append_printf(code, "__wb::fetch(%s, \"%s\", %s)", token->text, token->text, index);
         token = closing;
     }
     return g_string_free(code, FALSE);
@@ -118,7 +118,7 @@ char *operand_expression(const MagicCall *call, const char *text, GError **error
         device_variable_at(call, begin) ? host_expression(call, begin, opening) : g_strdup(name);
     g_autofree char *from = host_expression(call, opening + 1, colon),
                     *to = host_expression(call, colon + 1, end - 1);
-    return g_strdup_printf("wb::range(%s, \"%s\", wb::length(%s), wb::length(%s), %d)", whole, quoted,
+    return g_strdup_printf("__wb::range(%s, \"%s\", __wb::length(%s), __wb::length(%s), %d)", whole, quoted,
                            *from ? from : "0", *to ? to : "0", *to != '\0');
 }
 
@@ -129,14 +129,14 @@ bool operands_add(MagicCall *call, const char *text, GError **error) {
     g_autofree char *expression = is_direct ? NULL : operand_expression(call, text, error);
     if (!is_direct && !expression)
         return false;
-    Operand operand = {g_strdup(text), is_direct ? NULL : g_strdup_printf("wb::value(%s)", expression)};
+    Operand operand = {g_strdup(text), is_direct ? NULL : g_strdup_printf("__wb::value(%s)", expression)};
     g_ptr_array_add(call->operands, g_memdup2(&operand, sizeof operand));
     return true;
 }
 
 char *operands_code(const MagicCall *call) {
     GString *code = g_string_new(NULL);
-    g_string_printf(code, "wb::magic(%d", call->index);
+    g_string_printf(code, "__wb::magic(%d", call->index);
     for (guint index = 0; index < call->operands->len; index++) {
         const Operand *operand = call->operands->pdata[index];
         if (operand->code)

@@ -5,18 +5,18 @@
 
 // It runs before the user's own constructors, which may launch kernels.
 #define WB_ANNOUNCE(numbers, sites, symbols)                                                                 \
-    __attribute__((constructor(101))) static void wb_announce() {                                            \
-        static const WbObject object = {numbers, sites, symbols, wb::describe_exception};                    \
+    __attribute__((constructor(101))) static void __wb_announce() {                                          \
+        static const WbObject object = {numbers, sites, symbols, __wb::describe_exception};                  \
         warpbook_loaded(&object);                                                                            \
     }
 
-extern __attribute__((visibility("hidden"))) int wb_numbers[];
-extern __attribute__((visibility("hidden"))) char wb_sites[];
+extern __attribute__((visibility("hidden"))) int __wb_numbers[];
+extern __attribute__((visibility("hidden"))) char __wb_sites[];
 
 // A variable of this type is a buffer.
-template <class T> using wb_buffer = T *;
+template <class T> using __wb_buffer = T *;
 
-namespace wb {
+namespace __wb {
 
 // Returning one ends the cell before any destructor runs.
 struct Status {
@@ -84,4 +84,4 @@ template <class... T> void launch(const void *kernel, T &&...arguments) {
     warpbook_launch(kernel, addresses);
 }
 
-} // namespace wb
+} // namespace __wb

@@ -2,7 +2,7 @@
 // are. What only C++ can look into, such as a map or a vector of strings, is put into words here.
 #pragma once
 
-namespace wb {
+namespace __wb {
 
 #define WB_DETECT(name, ...)                                                                                 \
     template <class T, class = void> constexpr bool name = false;                                            \
@@ -160,4 +160,4 @@ template <class Reference> void operator,(Reference &&operand, Result result) {
     }
 }
 
-} // namespace wb
+} // namespace __wb

@@ -6,7 +6,7 @@ struct __half2;
 struct __nv_bfloat16;
 struct __nv_bfloat162;
 
-namespace wb {
+namespace __wb {
 
 // In the order of NumberType.
 enum { OPAQUE, BOOL, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64 };
@@ -221,11 +221,11 @@ template <class T> WbValue scratch_like(const WbValue &shape) {
     return made;
 }
 
-} // namespace wb
+} // namespace __wb
 
 // The length of a buffer along its Kth extent.
 template <class T> int extent(T &&array, int which = 0) {
-    WbValue found = wb::value(array);
+    WbValue found = __wb::value(array);
     if (which < 0 || which >= found.rank)
         warpbook_refuse(found.rank > 0
                             ? "extent() was asked for extent %d of an array that has %d; they count from 0."
@@ -237,10 +237,10 @@ template <class T> int extent(T &&array, int which = 0) {
 // A copy of a buffer in host memory.
 template <class T>
 std::vector<std::conditional_t<std::is_same<T, bool>::value, char, std::remove_cv_t<T>>> host(T *buffer) {
-    WbValue found = wb::value(buffer);
+    WbValue found = __wb::value(buffer);
     if (found.rank <= 0)
         warpbook_refuse("host() needs a buffer, and was given another pointer.\nUse cudaMemcpy for that.");
-    decltype(host(buffer)) copy(wb::length_of(found));
+    decltype(host(buffer)) copy(__wb::length_of(found));
     warpbook_read(copy.data(), buffer, 0, copy.size() * sizeof(T));
     return copy;
 }
