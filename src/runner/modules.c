@@ -1,5 +1,7 @@
 #include "runner/modules.h"
 
+#include "runner/variables.h"
+
 enum { MAX_MODULES = 256, FATBIN_WRAPPER_MAGIC = 0x466243b1, WARP_SIZE = 32, MAX_BLOCK = 1024 };
 
 // What nvcc's own start-up code calls. The runtime takes a bare cubin, and the simulator PTX, in the wrapper.
@@ -170,6 +172,18 @@ void modules_move_variable(const char *name, const char *identity, const void *h
         restore_initial_value(handle, address, bytes);
     cudaDeviceSynchronize();
     g_hash_table_insert(homes, g_strdup(name), g_memdup2(&(Home){g_strdup(identity), handle}, sizeof(Home)));
+}
+
+void variables_each(void (*visit)(void *address, size_t bytes, void *data), void *data) {
+    g_autoptr(GList) all = g_hash_table_get_values(homes);
+    for (GList *each = all; each; each = each->next) {
+        const Home *home = each->data;
+        void *address;
+        size_t bytes;
+        if (!REAL(cudaGetSymbolAddress)(&address, home->handle) &&
+            !REAL(cudaGetSymbolSize)(&bytes, home->handle))
+            visit(address, bytes, data);
+    }
 }
 
 void modules_after_reset(void) {
