@@ -103,7 +103,7 @@ void write_bindings(Host *host) {
         g_autofree char *alias = g_strdup_printf("__wb_type_%u", index);
         write_type(host, variable, alias);
         if (variable->is_buffer)
-            write_code(host->writer, "%s %s = (%s)warpbook_buffer(\"%s\");", alias, variable->name, alias,
+            write_code(host->writer, "%s &%s = *(%s *)warpbook_buffer(\"%s\");", alias, variable->name, alias,
                        variable->name);
         else
             write_reference(host, variable->name, alias);

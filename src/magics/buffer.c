@@ -73,7 +73,7 @@ static void append_making(MagicCall *call, const Request *request) {
 }
 
 static void append_declaration(GString *code, const Request *request) {
-    g_string_append_printf(code, "__wb_buffer<%s> %s = (%s *)warpbook_buffer(\"%s\");", request->type,
+    g_string_append_printf(code, "__wb_buffer<%s> %s = *(%s **)warpbook_buffer(\"%s\");", request->type,
                            request->name, request->type, request->name);
 }
 
@@ -97,7 +97,7 @@ static void write_fill_from_itself(MagicCall *call, const Request *request, cons
     append_making(call, request);
     g_string_append_printf(
         call->code,
-        "cudaMemcpy(warpbook_buffer(\"%s\"), __wb_out, __wb_space.count * sizeof *__wb_out, "
+        "cudaMemcpy(*(void **)warpbook_buffer(\"%s\"), __wb_out, __wb_space.count * sizeof *__wb_out, "
         "cudaMemcpyDefault); }",
         request->name);
     append_declaration(call->code, request);
@@ -190,6 +190,18 @@ static bool prepare(MagicCall *call, GError **error) {
     return write_fill(call, request, expression, error);
 }
 
+// A lambda further down the cell may capture the name, and later cells then need its type.
+static void give_type(const Run *run, const char *name) {
+    const Variable *made = scope_variable(run->session->scope, name);
+    for (guint index = 0; index < run->reading.declared->len; index++) {
+        Variable *declared = run->reading.declared->pdata[index];
+        if (declared->name == name && declared->is_buffer && !declared->type) {
+            declared->type = g_array_ref(made->type);
+            return;
+        }
+    }
+}
+
 static bool run(MagicCall *call, GError **error) {
     if (buffer_comes_from_file(call->arguments))
         return buffer_load(call, error);
@@ -210,6 +222,7 @@ static bool run(MagicCall *call, GError **error) {
     guint version = earlier ? earlier->version : 0;
     if (!buffers_make(call->session, &like, request->is_unified, request->has_expression, error))
         return false;
+    give_type(call->run, request->name);
     // A new version would make the next repeat start from this one's result.
     Buffer *buffer = buffers_find(call->session, request->name);
     if (buffer == earlier && call->run->options->snapshot && snapshot_restores(call->run, request->name))

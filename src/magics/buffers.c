@@ -1,9 +1,9 @@
 // %buffers and %free.
-#include "session/state/buffers.h"
 #include "display/array.h"
 #include "display/table.h"
 #include "display/units.h"
 #include "magics/table.h"
+#include "session/state/buffer_names.h"
 
 static gint compare_buffers(gconstpointer one, gconstpointer other) {
     return strcmp(((const Buffer *)one)->array.name, ((const Buffer *)other)->array.name);
@@ -18,8 +18,9 @@ static bool list_buffers(MagicCall *call, GError **error) {
     for (GList *each = buffers; each; each = each->next) {
         const Buffer *buffer = each->data;
         g_autofree char *title = array_title(&buffer->array), *size = format_bytes(buffer_bytes(buffer));
-        table_add_row(table, buffer->array.name, strchr(title, ':') + 2, size,
-                      buffer->is_unified ? "unified" : "device");
+        g_autofree char *remark = buffer_name_remark(buffer);
+        g_autofree char *memory = g_strjoin("; ", buffer->is_unified ? "unified" : "device", remark, NULL);
+        table_add_row(table, buffer->array.name, strchr(title, ':') + 2, size, memory);
         json_t *shape = json_array();
         for (int index = 0; index < buffer->array.rank; index++)
             json_array_append_new(shape, json_integer((json_int_t)buffer->array.shape[index]));
@@ -46,8 +47,13 @@ static bool free_buffers(MagicCall *call, GError **error) {
     for (char **name = names; *name; name++)
         if (!buffers_find(call->session, *name))
             return fail(error, ERROR_USAGE, "no buffer is named %s.\n%%buffers lists them.", *name);
-    for (char **name = names; *name; name++)
+    for (char **name = names; *name; name++) {
+        g_autofree char *remark = buffer_name_remark(buffers_find(call->session, *name));
+        if (remark)
+            session_note(call->session, NOTE_INFO, "This frees the buffer that was made for `%s`, though %s.",
+                         *name, remark);
         scope_drop_variable(call->session->scope, g_intern_string(*name), "was freed by %free");
+    }
     buffers_sweep(call->session);
     return true;
 }

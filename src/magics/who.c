@@ -4,7 +4,7 @@
 #include "display/array.h"
 #include "display/table.h"
 #include "magics/table.h"
-#include "session/state/buffers.h"
+#include "session/state/buffer_names.h"
 
 enum { MAX_HEADING_CHARS = 100 };
 
@@ -51,9 +51,11 @@ static void add_name(Table *table, json_t *rows, const Session *session, const c
     const Buffer *buffer = variable && variable->is_buffer ? buffers_find(session, name) : NULL;
     const Macro *macro = g_hash_table_lookup(session->scope->sides[SIDE_HOST].macros, name);
     g_autofree char *title = buffer ? array_title(&buffer->array) : NULL;
+    g_autofree char *remark = buffer ? buffer_name_remark(buffer) : NULL;
     if (variable)
         add_row(table, rows, name, buffer ? "buffer" : "variable",
-                buffer ? g_strdup(strchr(title, ':') + 2) : variable_declared_type(variable));
+                buffer ? g_strjoin("; ", strchr(title, ':') + 2, remark, NULL)
+                       : variable_declared_type(variable));
     if (macro && macro_is_users(macro))
         add_row(table, rows, name, "macro", g_strconcat("#define ", macro->text, NULL));
     const GPtrArray *items = scope_items(session->scope, SIDE_HOST, name);

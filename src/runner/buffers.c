@@ -1,6 +1,7 @@
 #include "runner/buffers.h"
 
 #include "runner/allocations.h"
+#include "runner/buffer_names.h"
 #include "runner/device.h"
 #include "runner/sharing.h"
 
@@ -69,6 +70,7 @@ static cudaError_t add(json_t *request, int descriptor, bool is_new) {
         cudaMemset(*address, 0, allocated);
     paint_slack(&buffer.mapping);
     g_hash_table_insert(buffers, g_strdup(name), g_memdup2(&buffer, sizeof buffer));
+    buffer_names_set(name, json_get_text(request, "type_name"), *address);
     return cudaDeviceSynchronize();
 }
 
@@ -94,6 +96,7 @@ json_t *buffers_map(json_t *request, int *descriptor) {
 json_t *buffers_free(json_t *request, int *descriptor) {
     own_calls_begin();
     g_hash_table_remove(buffers, json_get_text(request, "name"));
+    buffer_names_set(json_get_text(request, "name"), NULL, NULL);
     return answer(cudaSuccess);
 }
 
@@ -114,6 +117,21 @@ json_t *buffers_fill(json_t *request, int *descriptor) {
     return answer(error);
 }
 
+json_t *buffers_exchange(json_t *request, int *descriptor) {
+    const char *name = json_get_text(request, "name"), *other_name = json_get_text(request, "other");
+    Buffer *one = g_hash_table_lookup(buffers, name), *other = g_hash_table_lookup(buffers, other_name);
+    if (!one || !other)
+        return problem("the buffer %s is gone", one ? other_name : name);
+    Buffer old = *one;
+    *one = *other;
+    *other = old;
+    if (simulator) {
+        simulator->name_allocation(one->mapping.address, name, one->element_bytes);
+        simulator->name_allocation(other->mapping.address, other_name, other->element_bytes);
+    }
+    return NULL;
+}
+
 void *buffers_address(const char *name) {
     const Buffer *buffer = g_hash_table_lookup(buffers, name);
     return buffer ? buffer->mapping.address : NULL;
@@ -122,13 +140,6 @@ void *buffers_address(const char *name) {
 size_t buffers_bytes(const char *name) {
     const Buffer *buffer = g_hash_table_lookup(buffers, name);
     return buffer ? buffer->mapping.bytes : 0;
-}
-
-void *warpbook_buffer(const char *name) {
-    void *address = buffers_address(name);
-    if (!address)
-        warpbook_refuse("the buffer %s is gone.\nRun its %%buffer line again.", name);
-    return address;
 }
 
 static const Buffer *buffer_holding(const char *address, const char **name) {
@@ -141,6 +152,17 @@ static const Buffer *buffer_holding(const char *address, const char **name) {
     return NULL;
 }
 
+const char *buffers_locate(const void *address, size_t *offset) {
+    const char *name;
+    const Buffer *buffer = buffer_holding(address, &name);
+    if (!buffer && address)
+        buffer = buffer_holding((const char *)address - 1, &name);
+    if (!buffer)
+        return NULL;
+    *offset = (size_t)((const char *)address - buffer->mapping.address);
+    return name;
+}
+
 void warpbook_resolve(WbValue *value) {
     const Buffer *buffer = buffer_holding(value->data, NULL);
     if (!buffer)
@@ -148,8 +170,9 @@ void warpbook_resolve(WbValue *value) {
     size_t offset = (size_t)((const char *)value->data - buffer->mapping.address);
     bool is_whole = offset == 0 && value->element_bytes == buffer->element_bytes;
     value->rank = is_whole ? buffer->rank : 1;
-    memcpy(value->shape, buffer->shape, sizeof value->shape);
-    if (!is_whole)
+    if (is_whole)
+        memcpy(value->shape, buffer->shape, sizeof value->shape);
+    else
         value->shape[0] = (buffer->mapping.bytes - offset) / value->element_bytes;
 }
 

@@ -1,5 +1,6 @@
 #include "runner/execution.h"
 
+#include "runner/buffer_names.h"
 #include "runner/buffers.h"
 #include "runner/captures.h"
 #include "runner/crash.h"
@@ -76,6 +77,7 @@ static bool settle(void) {
     if (run.started_ns)
         run.elapsed_ns += now_ns() - run.started_ns;
     run.started_ns = 0;
+    buffer_names_report();
     cudaError_t fault = is_sticky(error) ? error : launches_fault_before_reset();
     if (is_sticky(fault)) {
         set("fault", json_pack("{s:s, s:s, s:b, s:o*}", "name", REAL(cudaGetErrorName)(fault), "text",
@@ -210,6 +212,7 @@ EXPORTED void exit(int status) {
 void warpbook_at(int statement) {
     board->statement = statement;
     frames_save_numbers();
+    buffer_names_report();
     if (!run.started_ns && !run.pause_depth)
         start_clock();
 }

@@ -1,4 +1,5 @@
 // warpbook-runner: loads compiled cells and runs them.
+#include "runner/buffer_names.h"
 #include "runner/buffers.h"
 #include "runner/crash.h"
 #include "runner/device.h"
@@ -38,6 +39,8 @@ static const struct {
     {"map_buffer", buffers_map},
     {"free_buffer", buffers_free},
     {"fill_buffer", buffers_fill},
+    {"exchange_buffers", buffers_exchange},
+    {"point_name", buffer_names_point},
     {"read", values_read},
     {"checkpoint", snapshots_checkpoint},
     {"forget_snapshot", snapshots_forget},

@@ -10,7 +10,7 @@ endforeach
 
 # Cells link only the C library, and find the rest here.
 executable('warpbook-runner', attributes,
-           files('activity.c', 'allocations.c', 'buffers.c', 'captures.c', 'crash.c', 'device.c', 'errors.c',
+           files('activity.c', 'allocations.c', 'buffer_names.c', 'buffers.c', 'captures.c', 'crash.c', 'device.c', 'errors.c',
                  'execution.c', 'frames.c', 'freest.c', 'interpose.c', 'launches.c', 'main.c', 'modules.c',
                  'objects.c', 'sharing_gpu.c', 'sharing_sim.c', 'snapshots.c', 'trace.c', 'values.c'),
            c_args: ['-isystem', cuda_home / 'extras/CUPTI/include', '-O2', '-fPIC', '-Wno-deprecated-declarations'],

@@ -10,6 +10,7 @@
 #include "session/run/changes.h"
 #include "session/run/refusals.h"
 #include "session/run/snapshots.h"
+#include "session/state/buffer_names.h"
 #include "session/state/release.h"
 #include "sim/extension.h"
 
@@ -59,6 +60,7 @@ static void take_report(Run *run, json_t *report) {
 
 static void serve_magic(Run *run, const json_t *event, GError **failure) {
     MagicCall *call = run->calls->pdata[json_get_integer(event, "index")];
+    buffer_names_settle(run->session);
     call->values = json_object_get(event, "values");
     bool goes_on = !run->unsupported && run_magic(run, call, failure);
     call->values = NULL;
@@ -90,6 +92,8 @@ static json_t *follow(Run *run, json_t *request, int descriptor, GError **failur
         }
         if (!strcmp(event, "declare"))
             changes_confirm_variable(run, message);
+        else if (!strcmp(event, "pointed"))
+            buffer_names_take_event(run->session, message);
         else if (!strcmp(event, "report"))
             take_report(run, message);
         else if (!strcmp(event, "count"))

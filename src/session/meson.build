@@ -31,6 +31,7 @@ session_sources = files(
   'build/second_opinion.c',
   'build/surroundings.c',
   'build/warnings.c',
+  'state/buffer_names.c',
   'state/buffers.c',
   'state/devices.c',
   'state/policy.c',

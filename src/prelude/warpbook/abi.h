@@ -36,7 +36,7 @@ __attribute__((noreturn)) void warpbook_refuse(const char *format, ...);
 void warpbook_declare(const char *name, const volatile void *address, const char *type_name, size_t bytes,
                       size_t count, int is_plain);
 void *warpbook_variable(const char *name);
-void *warpbook_buffer(const char *name);
+void *warpbook_buffer(const char *name); // the address of the pointer that has this name
 double warpbook_parameter(int index);
 void warpbook_figure(double value); // joins the `figures` of the reply
 

@@ -4,6 +4,7 @@
 #include "cell/mentions.h"
 #include "cell/view.h"
 #include "session/run/flags.h"
+#include "session/state/buffers.h"
 
 // A kernel that has `const int TILE` built in, launched with a parameter TILE, would go wrong in silence.
 static void warn_of_hidden_constants(const Run *run, const Closure *used) {
@@ -45,16 +46,24 @@ static const char *stale_in_buffers(const Run *run, const Closure *used) {
     return NULL;
 }
 
+// If the name is a buffer's, the run uses that buffer, and the one that the name points into.
+static void note_buffer(Run *run, const char *name) {
+    const Variable *variable = scope_variable(run->reading.draft, name);
+    if (!variable || !variable->is_buffer || g_ptr_array_find(run->buffers, name, NULL))
+        return;
+    g_ptr_array_add(run->buffers, (gpointer)name);
+    const Buffer *buffer = buffers_find(run->session, name);
+    if (buffer && buffer->pointer.into)
+        note_buffer(run, buffer->pointer.into);
+}
+
 void changes_note_uses(Run *run, const Closure *used) {
     const Scope *draft = run->reading.draft;
     warn_of_hidden_constants(run, used);
     GHashTableIter each;
     gpointer name;
-    for (g_hash_table_iter_init(&each, used->names); g_hash_table_iter_next(&each, &name, NULL);) {
-        const Variable *variable = scope_variable(draft, name);
-        if (variable && variable->is_buffer)
-            names_add(run->buffers, name);
-    }
+    for (g_hash_table_iter_init(&each, used->names); g_hash_table_iter_next(&each, &name, NULL);)
+        note_buffer(run, name);
     run->stale = stale_in_buffers(run, used);
     for (g_hash_table_iter_init(&each, draft->stale); g_hash_table_iter_next(&each, &name, NULL);) {
         const Variable *variable = scope_variable(draft, name);

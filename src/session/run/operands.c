@@ -124,8 +124,10 @@ char *operand_expression(const MagicCall *call, const char *text, GError **error
 
 bool operands_add(MagicCall *call, const char *text, GError **error) {
     const Variable *variable = scope_variable(call->scope, g_intern_string(text));
-    // Code before it may have pointed the name at another buffer.
-    bool is_direct = variable && variable->is_buffer && !call->follows_code;
+    const Buffer *buffer = buffers_find(call->session, text);
+    // Code may have pointed the name elsewhere.
+    bool is_direct =
+        variable && variable->is_buffer && !call->follows_code && !(buffer && buffer->pointer.has_moved);
     g_autofree char *expression = is_direct ? NULL : operand_expression(call, text, error);
     if (!is_direct && !expression)
         return false;

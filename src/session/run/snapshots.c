@@ -1,6 +1,6 @@
 #include "session/run/snapshots.h"
 
-#include "session/state/buffers.h"
+#include "session/state/buffer_names.h"
 
 #include <unistd.h>
 
@@ -19,6 +19,7 @@ guint snapshot_new(void) {
 }
 
 void snapshot_free(Session *session, guint snapshot) {
+    buffer_names_forget(session, snapshot);
     if (session->frontend && session->runner && session->runner->is_used && !session->runner->is_lost)
         runner_do(session->runner, session->frontend,
                   json_pack("{s:s, s:i}", "request", "forget_snapshot", "snapshot", snapshot), NULL);
@@ -66,8 +67,21 @@ bool snapshot_restores(const Run *run, const char *name) {
     return false;
 }
 
+// A std::swap in the cell must not carry over from one repeat to the next.
+static void checkpoint_names(const Run *run) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint index = 0; index < run->buffers->len; index++) {
+        const char *name = run->buffers->pdata[index];
+        if (buffers_find(run->session, name) && snapshot_restores(run, name))
+            g_ptr_array_add(names, (gpointer)name);
+    }
+    buffer_names_checkpoint(run->session, run->options->snapshot, run->options->repeat, names);
+}
+
 bool snapshot_checkpoint(Run *run, GError **error) {
     const RunOptions *options = run->options;
+    if (options->snapshot)
+        checkpoint_names(run);
     json_auto_t *versions = json_object();
     size_t bytes = 0;
     for (guint index = 0; index < run->buffers->len; index++) {

@@ -4,6 +4,7 @@
 #include "cell/closure.h"
 #include "display/array.h"
 #include "display/units.h"
+#include "session/state/buffer_names.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -26,8 +27,9 @@ static json_t *request_about(const char *request, const Buffer *buffer) {
     json_t *shape = json_array();
     for (int index = 0; index < buffer->array.rank; index++)
         json_array_append_new(shape, json_integer((json_int_t)buffer->array.shape[index]));
-    return json_pack("{s:s, s:s, s:I, s:o, s:b}", "request", request, "name", buffer->array.name,
-                     "element_bytes", (json_int_t)buffer->array.element_bytes, "shape", shape, "is_unified",
+    return json_pack("{s:s, s:s, s:s, s:I, s:o, s:b}", "request", request, "name", buffer->array.name,
+                     "type_name", buffer->array.type_name, "element_bytes",
+                     (json_int_t)buffer->array.element_bytes, "shape", shape, "is_unified",
                      buffer->is_unified);
 }
 
@@ -157,7 +159,9 @@ bool buffers_make(Session *session, const Array *like, bool is_unified, bool wil
             return false;
         buffer = g_memdup2(&wanted, sizeof wanted);
         g_hash_table_insert(session->buffers, (gpointer)buffer->array.name, buffer);
+        buffer_names_release(session, buffer->array.name);
     }
+    buffer_names_reset(session, buffer);
     buffer->version = ++last_version;
     declare(session, buffer);
     return (!like->data && (is_new || will_be_filled)) || fill(session, runner, buffer, like->data, error);
@@ -168,12 +172,14 @@ static gboolean free_if_replaced(gpointer name, gpointer buffer, gpointer data) 
     const Variable *variable = scope_variable(session->scope, name);
     if (variable && variable->is_buffer)
         return FALSE;
+    buffer_names_release(session, name);
     if (session->runner && session->runner->is_used)
         call_with(session, session->runner, "free_buffer", buffer, -1, NULL);
     return TRUE;
 }
 
 void buffers_sweep(Session *session) {
+    buffer_names_settle(session);
     g_hash_table_foreach_remove(session->buffers, free_if_replaced, session);
     buffers_count(session);
 }
@@ -184,7 +190,7 @@ bool buffers_map_all(Session *session, GError **error) {
         if (!call_with(session, session->runner, "map_buffer", each->data, ((Buffer *)each->data)->descriptor,
                        error))
             return false;
-    return true;
+    return buffer_names_send(session, session->buffers, session->runner, error);
 }
 
 static bool copy_one(Session *session, Runner *runner, Buffer *copy, GError **error) {
@@ -213,8 +219,13 @@ GHashTable *buffers_copy(Session *session, GHashTable *names, Runner *runner, GE
         return NULL;
     }
     g_autoptr(GList) buffers = g_hash_table_get_values(session->buffers);
+    g_autoptr(GHashTable) targets = g_hash_table_new(NULL, NULL);
+    for (GList *each = buffers; each; each = each->next)
+        g_hash_table_add(targets, (gpointer)((Buffer *)each->data)->pointer.into);
     for (GList *each = buffers; each; each = each->next) {
-        if (!g_hash_table_contains(names, ((Buffer *)each->data)->array.name))
+        const Buffer *buffer = each->data;
+        bool is_target = g_hash_table_contains(targets, buffer->array.name);
+        if (!g_hash_table_contains(names, buffer->array.name) && !is_target)
             continue;
         Buffer *copy = g_memdup2(each->data, sizeof(Buffer));
         copy->descriptor = -1;
@@ -222,7 +233,7 @@ GHashTable *buffers_copy(Session *session, GHashTable *names, Runner *runner, GE
         if (!copy_one(session, runner, copy, error))
             return NULL;
     }
-    return g_steal_pointer(&copies);
+    return buffer_names_send(session, copies, runner, error) ? g_steal_pointer(&copies) : NULL;
 }
 
 bool buffers_move_all(Session *session, Runner *runner, GError **error) {

@@ -4,11 +4,19 @@
 #include "base/number.h"
 #include "session/state/session.h"
 
+// Where a buffer's name points: see buffer_names.h.
+typedef struct {
+    bool has_moved;   // from the start of its own buffer; if not, the rest is zero
+    const char *into; // the interned name of the buffer that it points into, or NULL for none
+    size_t offset;    // in bytes
+} Pointer;
+
 typedef struct {
     Array array;    // with no data; its strings are interned
     int descriptor; // -1 where the memory can't be shared, and dies with the runner
     bool is_unified;
     guint version; // new each time that its line is run
+    Pointer pointer;
 } Buffer;
 
 void buffer_free(Buffer *buffer);

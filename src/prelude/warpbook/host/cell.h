@@ -14,7 +14,7 @@ extern __attribute__((visibility("hidden"))) int __wb_numbers[];
 extern __attribute__((visibility("hidden"))) char __wb_sites[];
 
 // A variable of this type is a buffer.
-template <class T> using __wb_buffer = T *;
+template <class T> using __wb_buffer = T *&;
 
 namespace __wb {
 
