@@ -86,7 +86,7 @@ def test_png_with_a_clear_colour_16_bits_or_interlacing(kernel):
     _, saved = through_device(kernel, "a.png", png_bytes(Image.fromarray(grey), transparency=7))
     assert saved[0].tolist() == [[0, 0, 0, 255], [7, 7, 7, 0]]
     _, saved = through_device(kernel, "a.png", png_bytes(Image.fromarray(grey.astype("u2") * 257)))
-    assert np.array_equal(saved, grey)
+    assert np.array_equal(saved, grey.astype("u2") * 257)
     header = struct.pack(">II5B", 2, 2, 8, 0, 0, 0, 1)
     passes = bytes([0, 0, 0, 7, 0, 200, 255])  # Adam7's first, sixth and seventh, each after its filter
     chunks = png_chunk(b"IHDR", header) + png_chunk(b"IDAT", zlib.compress(passes)) + png_chunk(b"IEND", b"")

@@ -49,6 +49,14 @@ def test_groups(kernel):
     assert "no file that defines main" in kernel.fails("%cuda_group_run -g one", "UsageError").error.text
 
 
+def test_a_cuda_cell_has_the_shared_group(kernel):
+    kernel.ok('%%cuda_group_save --group shared --name "answer.h"\n#define ANSWER 42')
+    assert kernel.ok('%%cuda\n#include "answer.h"\nint main() { printf("%d", ANSWER); }').stdout == "42"
+    kernel.ok("%%cuda_group_save -g shared -n twice.cu\nint twice(int x) { return 2 * x; }")
+    assert kernel.ok('%%cuda\nint twice(int);\nint main() { printf("%d", twice(4)); }').stdout == "8"
+    assert kernel.ok('%%cuda\n#include "answer.h"\nprintf("%d", ANSWER);').stdout == "42"
+
+
 def test_an_error_in_a_group_names_its_file(kernel):
     kernel.ok("%%cuda_group_save -g one -n main.cu\nint main() {\n    return nothing;\n}")
     assert "main.cu, line 2" in kernel.fails("%cuda_group_run -g one", "CompileError").error.text

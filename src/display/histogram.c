@@ -40,8 +40,20 @@ static Bins choose_bins(const SeriesList *list, const Summary *summaries, size_t
     return (Bins){{range.low - 0.5, range.low - 0.5 + width * (double)count}, count, true};
 }
 
+// Whole steps keep an edge exact where it is a whole number. Halves keep the width from overflowing.
 static double edge(const Bins *bins, size_t index) {
-    return range_value(bins->range, (double)index / (double)bins->count);
+    double half_step = (bins->range.high / 2 - bins->range.low / 2) / (double)bins->count;
+    return index == bins->count ? bins->range.high : 2 * (bins->range.low / 2 + half_step * (double)index);
+}
+
+// A bin holds its lower edge. The quotient can round to the wrong side of that, so the edges decide.
+static size_t bin_of(const Bins *bins, double value) {
+    size_t bin = MIN((size_t)(range_fraction(bins->range, value) * (double)bins->count), bins->count - 1);
+    if (bin > 0 && value < edge(bins, bin))
+        return bin - 1;
+    if (bin + 1 < bins->count && value >= edge(bins, bin + 1))
+        return bin + 1;
+    return bin;
 }
 
 // Returns the greatest count.
@@ -50,8 +62,7 @@ static size_t tally(const Series *series, const Bins *bins, size_t *counts) {
     for (size_t i = 0; i < series->count; i++) {
         double value = series_at(series, i);
         if (isfinite(value)) {
-            size_t bin = (size_t)(range_fraction(bins->range, value) * (double)bins->count);
-            size_t count = ++counts[MIN(bin, bins->count - 1)];
+            size_t count = ++counts[bin_of(bins, value)];
             greatest = MAX(greatest, count);
         }
     }
@@ -78,12 +89,15 @@ static void append_text_bars(GString *text, const Bins *bins, const size_t *coun
         sums[bin / merged] += counts[bin];
         greatest = MAX(greatest, sums[bin / merged]);
     }
+    // Enough to tell neighbouring edges apart.
+    double size = fmax(-bins->range.low, bins->range.high), step = edge(bins, 1) - edge(bins, 0);
+    int digits = (int)fmin(fmax(log10(size / step) + 2, 4), 17);
     for (size_t bin = 0; greatest > 0 && bin < bins->count; bin += merged) {
         double low = edge(bins, bin), high = edge(bins, MIN(bin + merged, bins->count));
         if (bins->whole)
             g_string_append_printf(text, "%10ld to %-10ld", lround(low + 0.5), lround(high - 0.5));
         else
-            g_string_append_printf(text, "%10.4g to %-10.4g", low, high);
+            g_string_append_printf(text, "%10.*g to %-10.*g", digits, low, digits, high);
         size_t sum = sums[bin / merged];
         g_string_append_printf(text, " %9zu ", sum);
         for (size_t i = 0; i * greatest < sum * TEXT_BAR; i++)

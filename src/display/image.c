@@ -3,6 +3,7 @@
 #include "display/array.h"
 #include "display/colour_scale.h"
 #include "display/series.h"
+#include "display/units.h"
 
 enum {
     MAX_SIDE = 1024,
@@ -13,6 +14,7 @@ enum {
     LABELLED_CELL = 40,
     DIM_BYTES = 32, // bytes that all lie below this would look black: they are labels or counts
     ODD_INDEX = PALETTE_SIZE - 1,
+    ALPHA = 3, // the channel
     TEXT_WIDTH = 64,
     TEXT_HEIGHT = 20,
 };
@@ -73,7 +75,7 @@ static Raster fitted(const Raster *source) {
 typedef struct {
     int channels; // those drawn
     ColourScale scale;
-    Range range;
+    Range range, alpha_range;
 } Shading;
 
 static Shading shade_one_channel(const Array *array, ImageLook look, Range values) {
@@ -87,10 +89,11 @@ static Shading shade_one_channel(const Array *array, ImageLook look, Range value
 static Shading shade_colour(const Array *array, int channels, const Summary *summaries) {
     double brightest = fmax(summaries[0].range.high, fmax(summaries[1].range.high, summaries[2].range.high));
     double full = pixel_full_scale(array->type);
+    double opaque = full == 1 && summaries[ALPHA].range.high >= DIM_BYTES ? 255 : full;
     full = full == 1 && brightest >= DIM_BYTES ? 255 : full;
     // An alpha of 0 everywhere was never meant as one.
-    bool has_alpha = channels == 4 && summaries[3].range.high > 0 && summaries[3].range.low < full;
-    return (Shading){has_alpha ? 4 : 3, .range = {0, full}};
+    bool has_alpha = channels == 4 && summaries[ALPHA].range.high > 0 && summaries[ALPHA].range.low < opaque;
+    return (Shading){has_alpha ? 4 : 3, .range = {0, full}, .alpha_range = {0, opaque}};
 }
 
 static Shading choose_shading(const Array *array, int channels, const Summary *summaries,
@@ -129,11 +132,20 @@ static void fill_channel(uint8_t *bytes, Series series, const Shading *shading) 
         bytes[i * stride] = shades[((const uint8_t *)series.data)[i * series.stride]];
 }
 
+// Alpha has a range of its own, which --range leaves alone.
+static Shading shading_of_channel(Shading shading, int channel) {
+    if (channel == ALPHA)
+        shading.range = shading.alpha_range;
+    return shading;
+}
+
 // As PNG, in base 64.
 static char *encode(const Raster *raster, const Shading *shading) {
     g_autofree uint8_t *bytes = g_malloc_n(raster->layout.width * raster->layout.height, shading->channels);
-    for (int channel = 0; channel < shading->channels; channel++)
-        fill_channel(bytes + channel, channel_of(raster, channel), shading);
+    for (int channel = 0; channel < shading->channels; channel++) {
+        Shading own = shading_of_channel(*shading, channel);
+        fill_channel(bytes + channel, channel_of(raster, channel), &own);
+    }
     Rgb palette[PALETTE_SIZE] = {[ODD_INDEX] = odd_colour};
     for (int i = 0; i < ODD_INDEX; i++)
         palette[i] = colour_at(shading->scale, i / (ODD_INDEX - 1.0));
@@ -169,20 +181,74 @@ static void note_stretching(Page *page, PixelLayout layout) {
                        layout.height < layout.width ? "tall" : "wide");
 }
 
+// With as many digits as fit in a cell.
+static char *label_of(double value) {
+    if (isnan(value))
+        return g_strdup("NaN");
+    double size = fabs(value);
+    int digits = 3;
+    if (size >= 1e5 || size < 1e-3)
+        digits = 1;
+    else if (size >= 1000)
+        digits = 5;
+    else if (size < 1)
+        digits = 2;
+    return g_strdup_printf("%.*g", digits, value);
+}
+
 static void label_cells(Chart *chart, const Raster *raster, const Shading *shading, size_t first_row) {
     Series series = channel_of(raster, 0);
     for (size_t i = 0; i < series.count; i++) {
         double value = series_at(&series, i);
         size_t row = first_row + i / raster->layout.width, column = i % raster->layout.width;
         bool light = isfinite(value) && range_fraction(shading->range, value) > 0.52;
-        int digits = fabs(value) >= 1e5 || fabs(value) < 1e-3 ? 1
-                     : fabs(value) >= 1000                    ? 5
-                     : fabs(value) < 1                        ? 2
-                                                              : 3;
+        g_autofree char *label = label_of(value);
         svg_text(chart->svg, chart_point(chart, (double)column, (double)row),
-                 light ? CENTRED SMALL FILL("#000") : CENTRED SMALL FILL("#fff"),
-                 isnan(value) ? "NaN" : "%.*g", digits, value);
+                 light ? CENTRED SMALL FILL("#000") : CENTRED SMALL FILL("#fff"), "%s", label);
     }
+}
+
+// A fraction is plainly rounded, but "100" for 100.4 and "1e+05" for 123456 look exact.
+static void note_rounded_labels(Page *page, const Raster *raster) {
+    Series series = channel_of(raster, 0);
+    for (size_t i = 0; i < series.count; i++) {
+        double value = series_at(&series, i);
+        g_autofree char *label = label_of(value);
+        double shown = g_ascii_strtod(label, NULL);
+        if (isfinite(value) && shown == floor(shown) && shown != value) {
+            page_paragraph(page, "The numbers in the cells are rounded. %%show gives every digit.");
+            return;
+        }
+    }
+}
+
+static void note_clipping(Page *page, const Raster *source, const Shading *shading,
+                          const Summary *summaries) {
+    size_t clipped = 0;
+    for (int channel = 0; channel < shading->channels; channel++) {
+        Range range = shading_of_channel(*shading, channel).range;
+        if (summaries[channel].range.low >= range.low && summaries[channel].range.high <= range.high)
+            continue;
+        Series series = channel_of(source, channel);
+        for (size_t i = 0; i < series.count; i++) {
+            double value = series_at(&series, i);
+            clipped += isfinite(value) && (value < range.low || value > range.high);
+        }
+    }
+    g_autofree char *count = format_count(clipped);
+    if (clipped > 0)
+        page_paragraph(page, "Clipped to the scale, which runs from %g to %g: %s value%s.",
+                       shading->range.low, shading->range.high, count, plural(clipped));
+}
+
+// A picture in colour has no bar to show its scale.
+static void note_colours(Page *page, const Raster *source, const Shading *shading, const Summary *summaries) {
+    if (shading->range.low != 0 || shading->range.high != pixel_full_scale(source->type))
+        page_paragraph(page, "Intensity runs from %g to %g.", shading->range.low, shading->range.high);
+    const Summary *alpha = &summaries[ALPHA];
+    if (source->layout.channels > shading->channels && alpha->range.high <= 0)
+        page_paragraph(
+            page, "No alpha is above 0, so the picture is drawn opaque. Other programs would show nothing.");
 }
 
 static void page_raster(Page *page, const Array *array, PixelLayout layout, const Raster *raster,
@@ -245,11 +311,20 @@ json_t *display_image(const Array *array, ImageOptions options, GError **error) 
                 summaries[0].nans + summaries[0].infinities > 0);
     append_text_picture(page.text, &raster, &shading);
     json_t *rows = json_array();
-    for (int channel = 0; channel < shading.channels; channel++) {
+    for (int channel = 0; channel < channels; channel++) {
+        if (channel == shading.channels && summaries[channel].nans + summaries[channel].infinities == 0)
+            break;
         const char *name = channels == 1 ? array->name : channel_names[channel];
         page_summary(&page, name, &summaries[channel]);
         json_array_append_new(rows, summary_json(name, &summaries[channel]));
     }
+    note_clipping(&page, &source, &shading, summaries);
+    if (channels > 1)
+        note_colours(&page, &source, &shading, summaries);
+    if (channels > 1 && options.look != IMAGE_AUTO)
+        page_paragraph(&page, "--grey and --heat do not apply to a picture in colour.");
+    if (is_labelled(source.layout))
+        note_rounded_labels(&page, &source);
     note_stretching(&page, source.layout);
     if (raster.means)
         page_paragraph(&page, "Reduced to %zu rows of %zu: each pixel is the mean of several elements.",

@@ -35,7 +35,6 @@ static bool find_coordinates(SeriesList *list, const Array *arrays, size_t count
         return fail(error, ERROR_USAGE,
                     "Points need two or three coordinates each: one array like float2[n], float3[n] or "
                     "float[n][3], or one array for each coordinate, as in `%%points x y`.");
-    list->count = MIN(list->count, 3);
     for (const Series *series = list->items; series < list->items + list->count; series++)
         if (series->count != list->items->count)
             return fail(error, ERROR_USAGE,
@@ -181,6 +180,8 @@ json_t *display_points(const Array *arrays, size_t count, GError **error) {
     Cloud cloud = {0};
     if (!find_coordinates(&cloud.coordinates, arrays, count, error))
         return NULL;
+    bool has_fourth = cloud.coordinates.count > 3;
+    cloud.coordinates.count = MIN(cloud.coordinates.count, 3);
     cloud.count = cloud.coordinates.items->count;
     cloud.solid = cloud.coordinates.count == 3;
     choose_axes(&cloud);
@@ -197,6 +198,8 @@ json_t *display_points(const Array *arrays, size_t count, GError **error) {
         page_summary(&page, cloud.coordinates.items[i].name, &cloud.summaries[i]);
         json_array_append_new(rows, summary_json(cloud.coordinates.items[i].name, &cloud.summaries[i]));
     }
+    if (has_fourth)
+        page_paragraph(&page, "The fourth number of each point is not drawn.");
     if (dots.skipped > 0)
         page_paragraph(&page, "Left out, for a coordinate that is NaN or infinite: %s.", skipped);
     return page_finish_with(&page, json_pack("{ss sI so}", "kind", "points", "drawn",

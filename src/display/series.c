@@ -48,9 +48,7 @@ static Summary summarise_bytes(const Series *series) {
     return (Summary){{low, high}, (double)sum / (double)series->count, series->count};
 }
 
-Summary series_summary(const Series *series) {
-    if (series->type == NUMBER_U8 && series->count > 0)
-        return summarise_bytes(series);
+static Summary summarise_numbers(const Series *series) {
     Summary summary = {RANGE_EMPTY};
     double share = 1 / (double)MAX(series->count, 1); // a plain sum could overflow
     for (size_t i = 0; i < series->count; i++) {
@@ -69,6 +67,42 @@ Summary series_summary(const Series *series) {
     return summary;
 }
 
+static void set_ends(Summary *summary, NumberType type, const void *low, const void *high) {
+    g_autofree char *low_text = number_text(type, low, 0), *high_text = number_text(type, high, 0);
+    g_strlcpy(summary->low_text, low_text, sizeof summary->low_text);
+    g_strlcpy(summary->high_text, high_text, sizeof summary->high_text);
+}
+
+// A double may round a 64-bit integer, so these are compared as they are.
+static void set_wide_ends(Summary *summary, const Series *series) {
+    uint64_t sign = series->type == NUMBER_I64 ? UINT64_C(1) << 63 : 0; // flipping it orders signed numbers
+    const uint64_t *low = series->data, *high = low;
+    for (size_t i = 0; i < series->count; i++) {
+        const uint64_t *number = (const uint64_t *)series->data + i * series->stride;
+        if ((*number ^ sign) < (*low ^ sign))
+            low = number;
+        if ((*number ^ sign) > (*high ^ sign))
+            high = number;
+    }
+    set_ends(summary, series->type, low, high);
+    summary->is_rounded = *low != *high && fmax(-summary->range.low, summary->range.high) >= 0x1p53;
+}
+
+Summary series_summary(const Series *series) {
+    bool has_bytes = series->type == NUMBER_U8 && series->count > 0;
+    Summary summary = has_bytes ? summarise_bytes(series) : summarise_numbers(series);
+    if (summary.finite == 0)
+        return summary;
+    if (series->type == NUMBER_I64 || series->type == NUMBER_U64)
+        set_wide_ends(&summary, series);
+    else if (series->type == NUMBER_F64 || !number_is_floating(series->type))
+        set_ends(&summary, NUMBER_F64, &summary.range.low, &summary.range.high);
+    else
+        set_ends(&summary, NUMBER_F32, &(float){(float)summary.range.low},
+                 &(float){(float)summary.range.high});
+    return summary;
+}
+
 static void append_count(GString *text, size_t count, const char *what) {
     g_autofree char *figure = format_count(count);
     if (count > 0)
@@ -78,14 +112,18 @@ static void append_count(GString *text, size_t count, const char *what) {
 void page_summary(Page *page, const char *name, const Summary *summary) {
     g_autoptr(GString) text = g_string_new(NULL);
     append_count(text, summary->finite, summary->finite == 1 ? "value" : "values");
-    if (summary->range.low == summary->range.high)
-        g_string_append_printf(text, ", %s%.7g", summary->finite > 1 ? "all " : "", summary->range.low);
+    bool is_constant = summary->range.low == summary->range.high && !summary->is_rounded;
+    if (is_constant)
+        g_string_append_printf(text, ", %s%s", summary->finite > 1 ? "all " : "", summary->low_text);
     else if (summary->finite > 0)
-        g_string_append_printf(text, " from %.7g to %.7g, mean %.6g", summary->range.low, summary->range.high,
+        g_string_append_printf(text, " from %s to %s, mean %.6g", summary->low_text, summary->high_text,
                                summary->mean);
     append_count(text, summary->nans, "NaN");
     append_count(text, summary->infinities, "infinite");
     page_paragraph(page, "%s: %s", name, text->len > 0 ? text->str : "no values");
+    if (summary->is_rounded)
+        page_paragraph(page,
+                       "Numbers this large are rounded to 53 bits for drawing, so close ones look equal.");
 }
 
 json_t *summary_json(const char *name, const Summary *summary) {

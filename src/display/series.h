@@ -34,6 +34,8 @@ typedef struct {
     Range range; // of the finite values, as is the mean
     double mean;
     size_t finite, nans, infinities;
+    char low_text[32], high_text[32]; // the range's ends, exactly
+    bool is_rounded;                  // it has whole numbers that a double can't hold
 } Summary;
 
 Summary series_summary(const Series *series);

@@ -133,8 +133,8 @@ bool export_program(Project *project, GError **error) {
     if (!copying.has_old_forms)
         return true;
     for (char **path = words_of(target->sources); *path; path++) {
-        const char *marked = g_bytes_get_data(g_tree_lookup(project->files, *path), NULL);
-        g_autofree char *whole = g_strconcat("#include \"old_cuda.h\"", strchr(marked, '\n'), NULL);
+        const char *copy = g_bytes_get_data(g_tree_lookup(project->files, *path), NULL);
+        g_autofree char *whole = g_strconcat("#include \"old_cuda.h\"\n", copy, NULL);
         project_add_text(project, *path, "//", whole);
     }
     return project_add_supplied(project, copying.folder, OLD_CUDA_HEADER, error);

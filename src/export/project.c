@@ -4,12 +4,6 @@
 #include "compiler/flags.h"
 #include "compiler/words.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
-
-#define MARK                                                                                                 \
-    "Exported from a Warpbook notebook. Remove this line to keep a later export from replacing the file."
-
 static void target_free(gpointer data) {
     Target *target = data;
     g_free(target->name);
@@ -39,6 +33,7 @@ void project_init(Project *project, Session *session, const char *folder) {
                          .journal = journal_of(session),
                          .name = name_for(folder),
                          .files = g_tree_new_full(compare_paths, NULL, g_free, (GDestroyNotify)g_bytes_unref),
+                         .comments = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          .targets = g_ptr_array_new_with_free_func(target_free),
                          .notes = words_new(),
                          .lexed = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
@@ -49,6 +44,7 @@ void project_init(Project *project, Session *session, const char *folder) {
 void project_clear(Project *project) {
     g_free(project->name);
     g_tree_unref(project->files);
+    g_hash_table_unref(project->comments);
     g_ptr_array_unref(project->targets);
     g_ptr_array_unref(project->notes);
     g_hash_table_unref(project->lexed);
@@ -57,8 +53,8 @@ void project_clear(Project *project) {
 }
 
 void project_add_text(Project *project, const char *path, const char *comment, const char *text) {
-    char *marked = g_strconcat(comment, " " MARK "\n", text, NULL);
-    g_tree_insert(project->files, g_strdup(path), g_bytes_new_take(marked, strlen(marked)));
+    g_tree_insert(project->files, g_strdup(path), g_bytes_new_take(g_strdup(text), strlen(text)));
+    g_hash_table_insert(project->comments, g_strdup(path), (gpointer)comment);
 }
 
 bool project_add_installed(Project *project, const char *path, const char *installed, GError **error) {
@@ -116,38 +112,4 @@ void project_shorten_names(Project *project) {
         g_string_replace(shortened, "__wb", "wb", 0);
         g_tree_insert(project->files, g_strdup(g_tree_node_key(node)), g_string_free_to_bytes(shortened));
     }
-}
-
-static bool may_replace(const char *path, const char *relative) {
-    if (!g_file_test(path, G_FILE_TEST_EXISTS) || g_str_has_prefix(relative, "data/"))
-        return true;
-    g_autofree char *text = NULL;
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(path, &text, NULL, NULL) &&
-           g_strstr_len(text, strchrnul(text, '\n') - text, MARK);
-}
-
-static bool save_file(const char *path, GBytes *content, GError **error) {
-    g_autofree char *folder = g_path_get_dirname(path);
-    gsize length;
-    const char *bytes = g_bytes_get_data(content, &length);
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return fail(error, ERROR_USAGE, "the folder %s can't be made: %s.", folder, g_strerror(errno));
-    return g_file_set_contents(path, bytes, (gssize)length, error);
-}
-
-bool project_save(const Project *project, const char *folder, GError **error) {
-    for (GTreeNode *node = g_tree_node_first(project->files); node; node = g_tree_node_next(node)) {
-        g_autofree char *path = g_build_filename(folder, g_tree_node_key(node), NULL);
-        if (!may_replace(path, g_tree_node_key(node)))
-            return fail(error, ERROR_USAGE,
-                        "%s is there already, and is not an export's.\nNothing was written. Name another "
-                        "folder, or move that file.",
-                        path);
-    }
-    for (GTreeNode *node = g_tree_node_first(project->files); node; node = g_tree_node_next(node)) {
-        g_autofree char *path = g_build_filename(folder, g_tree_node_key(node), NULL);
-        if (!save_file(path, g_tree_node_value(node), error))
-            return false;
-    }
-    return true;
 }

@@ -15,8 +15,9 @@ typedef struct {
     Session *session;
     const Scope *scope;
     const Journal *journal;
-    char *name;   // a C identifier
-    GTree *files; // relative path -> GBytes
+    char *name;           // a C identifier
+    GTree *files;         // relative path -> GBytes
+    GHashTable *comments; // the path of a text -> how a comment starts there
     GPtrArray *targets;
     GPtrArray *notes; // words: what the user should know
     bool has_data;
@@ -30,9 +31,11 @@ void project_init(Project *project, Session *session, const char *folder);
 void project_clear(Project *project);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Project, project_clear)
 
-// The text gets a first line, a comment after `comment`, by which a later export knows that it may replace
-// it.
+// When saved, the text gets a first line, a comment after `comment`, with a checksum by which a later export
+// knows whether the file has been edited.
 void project_add_text(Project *project, const char *path, const char *comment, const char *text);
+// Adds a file to data/, and returns its name there, which holds its checksum.
+char *project_add_data(Project *project, const char *stem, GBytes *content);
 // Copies a file of lib/warpbook.
 bool project_add_installed(Project *project, const char *path, const char *installed, GError **error);
 // Whether the header is one of ours, such as helper_cuda.h; and a copy of it, with those that it needs.
@@ -44,7 +47,7 @@ Target *project_add_target(Project *project, const char *name, const char *sourc
 // Spells our reserved names, such as `__wb::buffer`, as `wb::buffer`, unless the user has such names too.
 void project_shorten_names(Project *project);
 
-// It refuses, before it writes anything, to replace a file that no export wrote.
+// It refuses, before it writes anything, to replace a file that is not as an export wrote it.
 bool project_save(const Project *project, const char *folder, GError **error);
 
 Closure *export_all_definitions(const Scope *scope, Side side);

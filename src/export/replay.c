@@ -190,12 +190,10 @@ static bool write_load(Replay *replay, const Step *step, GError **error) {
     LoadedArray *loaded = array_file_read(recipe->file, error);
     if (!loaded)
         return false;
-    g_autofree char *name = g_strdup_printf("%s-%d.bin", recipe->name, replay->entry->cell->count);
-    g_tree_insert(replay->project->files, g_strconcat("data/", name, NULL),
-                  g_bytes_new_with_free_func(loaded->elements,
-                                             array_length(&loaded->array) * loaded->array.element_bytes,
-                                             (GDestroyNotify)loaded_array_free, loaded));
-    replay->project->has_data = true;
+    g_autoptr(GBytes) content = g_bytes_new_with_free_func(
+        loaded->elements, array_length(&loaded->array) * loaded->array.element_bytes,
+        (GDestroyNotify)loaded_array_free, loaded);
+    g_autofree char *name = project_add_data(replay->project, recipe->name, content);
     write_line(replay, "__wb::load(%s, \"%s\"); // %s", recipe->name, name, step->text);
     return true;
 }

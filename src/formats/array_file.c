@@ -1,12 +1,11 @@
 #include "formats/array_file.h"
 
-#include "base/error.h"
+#include "base/user_file.h"
 #include "formats/npy.h"
 #include "formats/png_file.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
@@ -14,25 +13,18 @@ typedef struct {
     const char *extension;
     LoadedArray *(*read)(FILE *file, GError **error);
     bool (*write)(const char *path, const Array *array, GError **error);
+    char *(*losses)(const Array *array);
 } Format;
 
 static const Format *format_of(const char *path, GError **error) {
-    static const Format formats[] = {{".npy", npy_read, npy_write}, {".png", png_file_read, png_file_write}};
+    static const Format formats[] = {{".npy", npy_read, npy_write, npy_losses},
+                                     {".png", png_file_read, png_file_write, png_file_losses}};
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < G_N_ELEMENTS(formats); i++)
         if (g_ascii_strcasecmp(extension, formats[i].extension) == 0)
             return &formats[i];
     fail(error, ERROR_USAGE, "its name must end in .npy or .png.");
     return NULL;
-}
-
-// Opening a pipe would wait for ever.
-static bool check_not_special(const char *path, GError **error) {
-    struct stat status;
-    if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
-        return true;
-    return fail(error, ERROR_USAGE, "it is %s.",
-                S_ISDIR(status.st_mode) ? "a folder" : "not an ordinary file");
 }
 
 static LoadedArray *read_as(const Format *format, const char *path, GError **error) {
@@ -46,7 +38,7 @@ static LoadedArray *read_as(const Format *format, const char *path, GError **err
 
 LoadedArray *array_file_read(const char *path, GError **error) {
     const Format *format = format_of(path, error);
-    LoadedArray *loaded = format && check_not_special(path, error) ? read_as(format, path, error) : NULL;
+    LoadedArray *loaded = format && user_file_check_kind(path, error) ? read_as(format, path, error) : NULL;
     if (!loaded)
         g_prefix_error(error, "Can't read %s: ", path);
     return loaded;
@@ -54,8 +46,12 @@ LoadedArray *array_file_read(const char *path, GError **error) {
 
 bool array_file_write(const char *path, const Array *array, GError **error) {
     const Format *format = format_of(path, error);
-    if (format && check_not_special(path, error) && format->write(path, array, error))
+    if (format && format->write(path, array, error))
         return true;
     g_prefix_error(error, "Can't write %s: ", path);
     return false;
+}
+
+char *array_file_losses(const char *path, const Array *array) {
+    return format_of(path, NULL)->losses(array);
 }

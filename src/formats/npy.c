@@ -1,6 +1,6 @@
 #include "formats/npy.h"
 
-#include "base/error.h"
+#include "base/user_file.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -149,10 +149,14 @@ static bool fail_truncated(GError **error, size_t present, size_t bytes) {
                 bytes, present);
 }
 
+static size_t bytes_left(FILE *file) {
+    struct stat status;
+    return fstat(fileno(file), &status) == 0 ? (size_t)(status.st_size - ftell(file)) : 0;
+}
+
 // Before any memory is set aside on the header's word.
 static bool check_length(FILE *file, size_t bytes, GError **error) {
-    struct stat status;
-    size_t present = fstat(fileno(file), &status) == 0 ? (size_t)(status.st_size - ftell(file)) : 0;
+    size_t present = bytes_left(file);
     return present >= bytes || fail_truncated(error, present, bytes);
 }
 
@@ -172,9 +176,14 @@ LoadedArray *npy_read(FILE *file, GError **error) {
     }
     if (header.big_endian)
         swap_bytes(loaded->elements, bytes, number_bytes(header.array.type));
-    if (header.fortran_order && header.array.rank > 1 && bytes > 0)
-        return from_fortran_order(&loaded->array, error);
-    return g_steal_pointer(&loaded);
+    bool is_transposed = header.fortran_order && header.array.rank > 1 && bytes > 0;
+    LoadedArray *result =
+        is_transposed ? from_fortran_order(&loaded->array, error) : g_steal_pointer(&loaded);
+    if (result && bytes_left(file) > 0)
+        result->losses = g_strdup_printf("The file has %zu more bytes after this array, which were not read. "
+                                         "Were several arrays saved in it?",
+                                         bytes_left(file));
+    return result;
 }
 
 static GString *header_for(const Array *array, NumberType type) {
@@ -196,11 +205,17 @@ static GString *header_for(const Array *array, NumberType type) {
     return header;
 }
 
+static bool write_file(const char *path, const GString *header, const void *data, size_t bytes,
+                       GError **error) {
+    const struct iovec parts[] = {{header->str, header->len}, {(void *)data, bytes}};
+    return user_file_write(path, parts, G_N_ELEMENTS(parts), error);
+}
+
 bool npy_write(const char *path, const Array *array, GError **error) {
     size_t bytes = array_length(array) * array->element_bytes;
     if (array->type != NUMBER_BF16) {
         g_autoptr(GString) header = header_for(array, array->type == NUMBER_OPAQUE ? NUMBER_U8 : array->type);
-        return storage_write(path, header->str, header->len, array->data, bytes, error);
+        return write_file(path, header, array->data, bytes, error);
     }
     // NumPy has no bfloat16, which is the upper half of a float.
     g_autofree uint32_t *floats = g_try_malloc(2 * bytes + 1);
@@ -209,5 +224,12 @@ bool npy_write(const char *path, const Array *array, GError **error) {
     for (size_t i = 0; i < bytes / 2; i++)
         floats[i] = (uint32_t)((const uint16_t *)array->data)[i] << 16;
     g_autoptr(GString) header = header_for(array, NUMBER_F32);
-    return storage_write(path, header->str, header->len, floats, 2 * bytes, error);
+    return write_file(path, header, floats, 2 * bytes, error);
+}
+
+char *npy_losses(const Array *array) {
+    if (array->type != NUMBER_OPAQUE)
+        return NULL;
+    return g_strdup_printf("Each %s is saved as its %zu bytes, so the file reads back as unsigned char.",
+                           array->type_name, array->element_bytes);
 }

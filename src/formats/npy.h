@@ -5,3 +5,4 @@
 
 LoadedArray *npy_read(FILE *file, GError **error);
 bool npy_write(const char *path, const Array *array, GError **error);
+char *npy_losses(const Array *array);

@@ -37,7 +37,7 @@ GByteArray *pixels_to_png(const Pixels *pixels, bool quickly) {
     png_infop info = png_create_info_struct(png);
     png_set_write_fn(png, output, append_output, flush_nothing);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    png_set_IHDR(png, info, pixels->width, pixels->height, 8,
+    png_set_IHDR(png, info, pixels->width, pixels->height, pixels->is_16_bit ? 16 : 8,
                  pixels->palette ? PNG_COLOR_TYPE_PALETTE : colour_types[pixels->channels],
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     if (pixels->palette)
@@ -47,8 +47,9 @@ GByteArray *pixels_to_png(const Pixels *pixels, bool quickly) {
         png_set_compression_strategy(png, Z_RLE);
     }
     png_write_info(png, info);
+    png_set_swap(png); // 16-bit samples are big-endian in the file
     for (size_t row = 0; row < pixels->height; row++)
-        png_write_row(png, pixels->bytes + row * pixels->width * pixels->channels);
+        png_write_row(png, pixels->bytes + row * png_get_rowbytes(png, info));
     png_write_end(png, NULL);
     png_destroy_write_struct(&png, &info);
     return output;

@@ -31,12 +31,13 @@ typedef struct {
 
 enum { PALETTE_SIZE = 256 };
 
-// Rows of bytes with no padding: grey, RGB or RGBA; or, with a palette, one index a pixel.
+// Rows of samples with no padding: grey, RGB or RGBA; or, with a palette, one index a pixel.
 typedef struct {
     size_t width, height;
     int channels;
     const uint8_t *bytes;
     const Rgb *palette;
+    bool is_16_bit; // each sample is then a uint16_t
 } Pixels;
 
 // `quickly` gives up some compression for speed.

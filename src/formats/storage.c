@@ -2,9 +2,6 @@
 
 #include "base/error.h"
 
-#include <errno.h>
-#include <fcntl.h>
-
 bool storage_size(const Array *shape, size_t *bytes, GError **error) {
     // An extent of 0 must not excuse a huge one beside it, which loops would still walk.
     double wanted = (double)shape->element_bytes;
@@ -33,24 +30,9 @@ LoadedArray *loaded_array_new(const Array *shape, GError **error) {
 }
 
 void loaded_array_free(LoadedArray *loaded) {
-    if (loaded)
-        g_free(loaded->elements);
+    if (!loaded)
+        return;
+    g_free(loaded->elements);
+    g_free(loaded->losses);
     g_free(loaded);
-}
-
-bool storage_write(const char *path, const void *head, size_t head_bytes, const void *body, size_t body_bytes,
-                   GError **error) {
-    // A full disk must not cost the user the file that was there.
-    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return fail(error, ERROR_USAGE, "%s.", g_strerror(errno));
-    FILE *file = fdopen(descriptor, "wb");
-    bool written = fwrite(head, 1, head_bytes, file) == head_bytes &&
-                   (body_bytes == 0 || fwrite(body, 1, body_bytes, file) == body_bytes);
-    if (fclose(file) == 0 && written && rename(draft, path) == 0)
-        return true;
-    fail(error, ERROR_USAGE, "%s.", g_strerror(errno));
-    remove(draft);
-    return false;
 }

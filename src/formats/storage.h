@@ -10,7 +10,3 @@ bool storage_size(const Array *shape, size_t *bytes, GError **error);
 
 // Room, not yet filled, for those elements.
 LoadedArray *loaded_array_new(const Array *shape, GError **error);
-
-// Writes `head` and then `body` to a file.
-bool storage_write(const char *path, const void *head, size_t head_bytes, const void *body, size_t body_bytes,
-                   GError **error);

@@ -43,8 +43,11 @@ bool buffer_load(MagicCall *call, GError **error) {
                               plain->len < g_strv_length(words));
     call->recipe->file = g_canonicalize_filename(path, NULL);
     g_autofree char *title = array_title(&loaded->array);
-    if (!call->run || !call->run->options->is_quiet)
-        session_note(call->session, NOTE_INFO, "Read `%s` from %s", title, path);
+    if (call->run && call->run->options->is_quiet)
+        return true;
+    session_note(call->session, NOTE_INFO, "Read `%s` from %s", title, path);
+    if (loaded->losses)
+        session_note(call->session, NOTE_WARNING, "%s", loaded->losses);
     return true;
 }
 
@@ -68,6 +71,9 @@ static bool save(MagicCall *call, GError **error) {
         return false;
     g_autofree char *title = array_title(&elements->array);
     session_note(call->session, NOTE_INFO, "Wrote `%s` to %s", title, path);
+    g_autofree char *losses = array_file_losses(path, &elements->array);
+    if (losses)
+        session_note(call->session, NOTE_WARNING, "%s", losses);
     return true;
 }
 
@@ -75,7 +81,8 @@ const Magic SAVE_MAGIC = {
     .name = "%save",
     .usage = "%save NAME FILE",
     .summary = "Write an array as a .npy or a .png file.",
-    .help = "In a PNG, integers run from 0 to 255 and floating point from 0 to 1.\n"
+    .help = "A PNG holds unsigned short at 16 bits. Other integers run from 0 to 255 and floating point from "
+            "0 to 1, at 8 bits; a note counts the values that do not fit.\n"
             "%buffer NAME from FILE reads either kind.",
     .prepare = prepare_save,
     .run = save,

@@ -1,10 +1,12 @@
 // The magics of nvcc4jupyter, so that notebooks written for it run.
+#include "base/user_file.h"
 #include "cell/lexer.h"
 #include "cell/splitter.h"
 #include "compiler/folder.h"
 #include "compiler/words.h"
 #include "magics/shell.h"
 #include "magics/table.h"
+#include "magics/writefile.h"
 
 #define SHARED_GROUP "shared"
 #define RUN_OPTIONS "[-t] [-p] [-c \"FLAGS\"]"
@@ -99,25 +101,6 @@ static bool run_with(const MagicCall *call, const Options *options, const Contin
     return stand_in && stand_in->magic->wrap(stand_in, &below, error);
 }
 
-static bool save_in(const char *folder, const char *name, const Continuation *rest, GError **error) {
-    g_mkdir_with_parents(folder, 0777);
-    return folder_write_text(folder, name, rest->cell->text + rest->offset, error);
-}
-
-static bool wrap_cuda(MagicCall *call, const Continuation *rest, GError **error) {
-    g_auto(Options) options = {0};
-    if (!read_options(call, &options, error))
-        return false;
-    if (!options.name)
-        return run_with(call, &options, rest, error);
-    // Its first versions saved a named cell, and ran it only when asked.
-    if (!save_in("src", options.name, rest, error))
-        return false;
-    session_note(call->session, NOTE_INFO, "Wrote src/%s", options.name);
-    return !options.compiles || !g_ascii_strcasecmp(options.compiles, "false") ||
-           run_with(call, &options, rest, error);
-}
-
 static bool save_group(MagicCall *call, const Continuation *rest, GError **error) {
     g_auto(Options) options = {0};
     if (!read_options(call, &options, error))
@@ -125,7 +108,14 @@ static bool save_group(MagicCall *call, const Continuation *rest, GError **error
     if (!options.name)
         return magic_misuse(call, error, "it needs the file's name: -n NAME.");
     g_autofree char *folder = group_folder(call, options.group, error);
-    return folder && save_in(folder, options.name, rest, error);
+    if (!folder)
+        return false;
+    g_autofree char *path = g_build_filename(folder, options.name, NULL);
+    const char *text = rest->cell->text + rest->offset;
+    if (user_file_save(path, text, strlen(text), error))
+        return true;
+    g_prefix_error(error, "Can't write %s: ", path);
+    return false;
 }
 
 static void add_sources(GPtrArray *paths, const char *folder) {
@@ -147,6 +137,40 @@ static Source *find_program(const GPtrArray *paths, GPtrArray *others) {
             words_add(others, *path);
     }
     return program;
+}
+
+// In nvcc4jupyter a cell is a group of its own, so it has the files of the shared group too.
+static bool run_with_shared_group(const MagicCall *call, const Options *options, const Continuation *rest,
+                                  GError **error) {
+    const char *root = g_datalist_get_data(&call->session->attachments, "groups");
+    g_autofree char *shared = root ? g_build_filename(root, SHARED_GROUP, NULL) : NULL;
+    if (!shared || !g_file_test(shared, G_FILE_TEST_IS_DIR))
+        return run_with(call, options, rest, error);
+    g_autoptr(GPtrArray) flags = words_new(), sources = words_new();
+    words_extend(flags, rest->options.flags);
+    words_add(flags, "-I", shared);
+    words_extend(sources, rest->options.sources);
+    g_autoptr(Tokens) tokens = lex_source(rest->cell, rest->offset, true);
+    if (defines_main(tokens))
+        add_sources(sources, shared);
+    Continuation below = *rest;
+    below.options.flags = words_of(flags);
+    below.options.sources = words_of(sources);
+    return run_with(call, options, &below, error);
+}
+
+static bool wrap_cuda(MagicCall *call, const Continuation *rest, GError **error) {
+    g_auto(Options) options = {0};
+    if (!read_options(call, &options, error))
+        return false;
+    if (options.name) { // its first versions saved a named cell, and ran it only when asked
+        g_autofree char *path = g_build_filename("src", options.name, NULL);
+        if (!writefile_save(call->session, path, rest->cell->text + rest->offset, false, error))
+            return false;
+        if (!options.compiles || !g_ascii_strcasecmp(options.compiles, "false"))
+            return true;
+    }
+    return run_with_shared_group(call, &options, rest, error);
 }
 
 static bool run_group(MagicCall *call, GError **error) {
@@ -213,7 +237,8 @@ const Magic CU_MAGIC = {
 const Magic GROUP_SAVE_MAGIC = {
     .name = "%%cuda_group_save",
     .usage = "%%cuda_group_save -g GROUP -n FILE",
-    .summary = "Keep the cell as a file of a group. Every group also has the files of the group `shared`.",
+    .summary = "Keep the cell as a file of a group. Every group, and every %%cuda cell, also has the files "
+               "of the group `shared`.",
     .wrap = save_group,
 };
 

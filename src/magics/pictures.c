@@ -69,6 +69,10 @@ static bool points(MagicCall *call, GError **error) {
     return paint_together(call, paint_points, error);
 }
 
+static bool is_count(double number, size_t most) {
+    return number >= 1 && number <= (double)most && number == floor(number);
+}
+
 static bool prepare_hist(MagicCall *call, GError **error) {
     return prepare_arrays(call, (const Option[]){[HIST_BINS] = {"--bins", 1}, {0}}, error);
 }
@@ -77,9 +81,10 @@ static json_t *paint_hist(const MagicCall *call, const Array *arrays, size_t cou
     double bins = 0;
     if (!arguments_number(call, HIST_BINS, 0, &bins, error))
         return NULL;
-    if (!((const Arguments *)call->state)->given[HIST_BINS] || (bins >= 1 && bins <= HISTOGRAM_MAX_BINS))
+    if (!((const Arguments *)call->state)->given[HIST_BINS] || is_count(bins, HISTOGRAM_MAX_BINS))
         return display_histogram(arrays, count, (size_t)bins, error);
-    fail(error, ERROR_USAGE, "--bins is %g; it must be from 1 to %d.", bins, HISTOGRAM_MAX_BINS);
+    fail(error, ERROR_USAGE, "--bins is %g; it must be a whole number from 1 to %d.", bins,
+         HISTOGRAM_MAX_BINS);
     return NULL;
 }
 
@@ -117,7 +122,7 @@ static bool cut_into_rows(const MagicCall *call, Array *array, GError **error) {
         return check_is_plane(array, error);
     if (!arguments_number(call, IMAGE_OPTION_WIDTH, 0, &width, error))
         return false;
-    if (!(width >= 1 && width <= (double)length) || length % (size_t)width != 0)
+    if (!is_count(width, length) || length % (size_t)width != 0)
         return fail(error, ERROR_USAGE, "the %zu elements of %s do not make whole rows of %g.", length,
                     array->name, width);
     array->rank = 2;

@@ -16,10 +16,14 @@ static bool is_on_full_disk(const char *path) {
     return length > 0 && !strncmp(path, folder, (size_t)length);
 }
 
-ssize_t write(int fd, const void *buf, size_t n) {
+static bool is_open_on_full_disk(int fd) {
     char link[64], path[PATH_MAX] = "";
     snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-    if (readlink(link, path, sizeof path - 1) < 0 || !is_on_full_disk(path))
+    return readlink(link, path, sizeof path - 1) >= 0 && is_on_full_disk(path);
+}
+
+ssize_t write(int fd, const void *buf, size_t n) {
+    if (!is_open_on_full_disk(fd))
         return syscall(SYS_write, fd, buf, n);
     errno = ENOSPC;
     return -1;
@@ -30,4 +34,10 @@ int rename(const char *old, const char *new) {
         return renameat(AT_FDCWD, old, AT_FDCWD, new);
     errno = EXDEV;
     return -1;
+}
+
+int posix_fallocate(int fd, off_t offset, off_t len) {
+    if (is_open_on_full_disk(fd))
+        return ENOSPC;
+    return fallocate(fd, 0, offset, len) == 0 ? 0 : errno;
 }
