@@ -7,6 +7,7 @@ subdir('display')
 subdir('cell')
 subdir('prelude')
 subdir('compiler')
+subdir('linker')
 if get_option('simulator')
   subdir('sim')
 endif

@@ -25,6 +25,7 @@ void compiler_release(Compiler *compiler);
 
 typedef enum {
     UNIT_DEVICE, // NVRTC, with -default-device and line information. It includes its prelude itself.
+    UNIT_PTX,    // a cubin from PTX text; its product is like UNIT_DEVICE's
     UNIT_HOST,   // a shared object, with warpbook/host.h included first, precompiled
     UNIT_NVCC,   // a shared object from nvcc, whose PTX is left as text for the simulator
 } UnitKind;
@@ -42,7 +43,7 @@ typedef struct {
     char **libraries;        // to link, such as "cublas"
     char **sources;          // UNIT_NVCC: further files, by path
     const char *folder;      // UNIT_NVCC: where its #include "..." look first
-    bool relocatable;        // UNIT_NVCC: -rdc=true, with the device runtime
+    bool relocatable;        // UNIT_NVCC and UNIT_PTX: -rdc=true, with the device runtime
 } Unit;
 
 typedef struct {
@@ -63,7 +64,7 @@ typedef struct {
     GPtrArray *diagnostics; // of Diagnostic (diagnostics.h); warnings come from the cache too
     char *log;              // all that the tool wrote
     char *path;             // the cubin, or the shared object: in the cache, and never changed
-    char *ptx_path;         // UNIT_DEVICE
+    char *ptx_path;         // all but UNIT_HOST
     // UNIT_DEVICE: the entries. UNIT_HOST: one for each static local named __wb_marker, which gives the
     // marker's offset, and the names of the function that holds it.
     GPtrArray *kernels;

@@ -3,6 +3,7 @@
 
 #include "base/deadline.h"
 #include "base/error.h"
+#include "compiler/assembler.h"
 #include "compiler/files.h"
 #include "compiler/folder.h"
 #include "compiler/words.h"
@@ -41,10 +42,11 @@ static bool has_ended(Job *job) {
 
 static char *show_progress(const Job *job, Frontend *frontend) {
     char *id = g_uuid_string_random();
-    json_auto_t *note = display_progress(job->kind == UNIT_NVCC     ? "Compiling with nvcc"
-                                         : job->kind == UNIT_DEVICE ? "Compiling device code"
-                                                                    : "Compiling host code",
-                                         -1);
+    json_auto_t *note =
+        display_progress(job->kind == UNIT_NVCC                              ? "Compiling with nvcc"
+                         : job->kind == UNIT_DEVICE || job->kind == UNIT_PTX ? "Compiling device code"
+                                                                             : "Compiling host code",
+                         -1);
     frontend->display(frontend, note, id);
     return id;
 }
@@ -75,6 +77,8 @@ static Product *store(Job *job, GError **error) {
     g_autofree char *rules = folder_read(job->folder, FILE_DEPENDENCIES, NULL);
     if (rules)
         tools_add_dependencies(&compiler->tools, rules, compiler->cache.scratch, job->inputs);
+    if (job->kind == UNIT_NVCC)
+        assembler_keep_ptx(job->folder);
     g_autofree char *entry = cache_store(&compiler->cache, job->key, words_of(job->inputs), job->folder);
     g_clear_pointer(&job->folder, g_free);
     Product *product = compiler_load_entry(compiler, entry, job->kind);

@@ -2,6 +2,7 @@
 #include "compiler/job.h"
 
 #include "base/error.h"
+#include "compiler/assembler.h"
 #include "compiler/files.h"
 #include "compiler/folder.h"
 #include "compiler/words.h"
@@ -166,6 +167,7 @@ static bool start_nvcc(Job *job, const Unit *unit, const Flags *flags, GError **
     job->is_reusable = !tools->host_is_clang && !strchr(job->compiler->cache.scratch, ' ');
     words_extend(recipe, words_of(command));
     words_take(recipe, g_get_current_dir());
+    words_add(recipe, FILE_PTX);
     words_add(recipe, g_getenv("NVCC_PREPEND_FLAGS") ?: "", g_getenv("NVCC_APPEND_FLAGS") ?: "");
     if (!find_or_begin(job, unit, recipe, error) || job->product)
         return job->product != NULL;
@@ -173,7 +175,18 @@ static bool start_nvcc(Job *job, const Unit *unit, const Flags *flags, GError **
         words_take(job->inputs, g_canonicalize_filename(*source, NULL));
     note_archives(job, flags);
     add_source(job, command);
+    assembler_ask_for_ptx(job->folder, command);
     return tools_link_runtime(tools, job->folder, command, error) && run_tool(job, command, error);
+}
+
+static bool start_assembler(Job *job, const Unit *unit, const Flags *flags, GError **error) {
+    g_autoptr(GPtrArray) command = words_new();
+    if (!assembler_add_command(unit, flags, command, error))
+        return false;
+    if (!find_or_begin(job, unit, command, error) || job->product)
+        return job->product != NULL;
+    words_take(command, g_build_filename(job->folder, FILE_PTX, NULL));
+    return folder_write_text(job->folder, FILE_PTX, unit->text, error) && run_tool(job, command, error);
 }
 
 Job *job_start(Compiler *compiler, const Unit *unit, bool is_reusable) {
@@ -182,6 +195,7 @@ Job *job_start(Compiler *compiler, const Unit *unit, bool is_reusable) {
     g_autoptr(Flags) flags = flags_parse(unit->flags, &job->error);
     if (flags && compiler_open(compiler, unit->kind, &job->error)) {
         (unit->kind == UNIT_DEVICE ? start_device
+         : unit->kind == UNIT_PTX  ? start_assembler
          : unit->kind == UNIT_HOST ? start_host
          : unit->kind == UNIT_NVCC ? start_nvcc
                                    : start_macros)(job, unit, flags, &job->error);

@@ -134,7 +134,6 @@ static void visit_import(const Elf64_Sym *entry, const char *name, const char *s
 }
 
 static bool read_device(Product *product, const char *folder) {
-    product->ptx_path = g_build_filename(folder, FILE_PTX, NULL);
     g_autofree char *lowered = folder_read(folder, FILE_LOWERED, NULL);
     g_auto(GStrv) lines = g_strsplit(lowered ? lowered : "", "\n", -1);
     for (char **pair = lines; pair[0] && pair[1]; pair += 2)
@@ -159,9 +158,13 @@ Product *product_read(const char *folder, UnitKind kind) {
         return NULL;
     g_autoptr(Product) product = product_new(folder);
     product->path = g_build_filename(folder, FILE_OUTPUT, NULL);
-    product->succeeded = kind == UNIT_MACROS   ? product->log[0] != '\0'
-                         : kind == UNIT_DEVICE ? read_device(product, folder)
-                                               : read_shared_object(product);
+    product->ptx_path = g_build_filename(folder, FILE_PTX, NULL);
+    if (kind == UNIT_MACROS)
+        product->succeeded = product->log[0] != '\0';
+    else if (kind == UNIT_DEVICE || kind == UNIT_PTX)
+        product->succeeded = read_device(product, folder);
+    else
+        product->succeeded = read_shared_object(product);
     return product->succeeded ? g_steal_pointer(&product) : NULL;
 }
 
