@@ -1,11 +1,15 @@
 #include "cell/closure.h"
 
+#include "cell/implicit.h"
+#include "cell/libraries.h"
 #include "cell/mentions.h"
 #include "cell/view.h"
 
 // A name's definitions wait in queues, each in the order of writing. Those of one queue that may follow a
 // given user stand side by side, so the first that may not is found without trying each.
-enum { QUEUE_ATTACHED, QUEUE_OTHER_NAME, QUEUE_PROTOTYPES, QUEUE_SPECIAL, QUEUE_PLAIN, QUEUE_COUNT };
+enum { QUEUE_ATTACHED, QUEUE_OTHER_NAME, QUEUE_PROTOTYPES, QUEUE_SPECIAL, QUEUE_PLAIN, QUEUE_KINDS };
+// Each kind has a second queue, for the definitions that replace others.
+enum { QUEUE_COUNT = 2 * QUEUE_KINDS };
 
 typedef struct {
     Item *item;
@@ -14,6 +18,8 @@ typedef struct {
 
 typedef struct {
     guint starts[QUEUE_COUNT + 1];
+    guint first_place;
+    bool has_prototype;
     bool is_postponed; // all of them are sure to be written, sooner or later
     Entry entries[];
 } Waiting;
@@ -38,7 +44,8 @@ Closure *closure_new(const Scope *scope, Side side, ViewKind view) {
                          g_ptr_array_new(),
                          g_hash_table_new(NULL, NULL),
                          g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                         graph_new(scope, side, view, view != VIEW_DEVICE)};
+                         graph_new(scope, side, view, view != VIEW_DEVICE),
+                         implicit_functions(scope, side)};
     closure_add_name(closure, g_intern_static_string(""));
     return closure;
 }
@@ -50,21 +57,33 @@ void closure_free(Closure *closure) {
     g_hash_table_unref(closure->reached);
     g_hash_table_unref(closure->names);
     graph_free(closure->graph);
+    g_hash_table_unref(closure->implicit);
     g_free(closure);
 }
 
+static int kind_of_queue(const Item *item, const char *name) {
+    if (item->is_attached)
+        return QUEUE_ATTACHED;
+    if (item->name != name)
+        return QUEUE_OTHER_NAME;
+    if (item->is_prototype)
+        return QUEUE_PROTOTYPES;
+    return item->is_special ? QUEUE_SPECIAL : QUEUE_PLAIN;
+}
+
+static bool is_replacement(const Item *item) {
+    return item->place < item->serial;
+}
+
 static int queue_of(const Item *item, const char *name) {
-    return item->is_attached    ? QUEUE_ATTACHED
-           : item->name != name ? QUEUE_OTHER_NAME
-           : item->is_prototype ? QUEUE_PROTOTYPES
-           : item->is_special   ? QUEUE_SPECIAL
-                                : QUEUE_PLAIN;
+    return kind_of_queue(item, name) + (is_replacement(item) ? QUEUE_KINDS : 0);
 }
 
 static Waiting *waiting_new(Closure *closure, const char *name) {
     const GPtrArray *items = scope_items(closure->scope, closure->side, name);
     Waiting *waiting = g_malloc0(sizeof(Waiting) + items->len * sizeof(Entry));
     guint count = 0;
+    waiting->first_place = G_MAXUINT;
     for (int queue = 0; queue < QUEUE_COUNT; waiting->starts[++queue] = count)
         for (guint index = 0; index < items->len; index++) {
             Item *item = items->pdata[index];
@@ -73,6 +92,8 @@ static Waiting *waiting_new(Closure *closure, const char *name) {
             } else if (queue_of(item, name) == queue) {
                 waiting->entries[count] = (Entry){item, count + 1};
                 count++;
+                waiting->first_place = MIN(waiting->first_place, item->place);
+                waiting->has_prototype |= queue % QUEUE_KINDS == QUEUE_PROTOTYPES;
             }
         }
     return waiting;
@@ -90,14 +111,43 @@ static guint skip_reached(const Closure *closure, Entry *entries, guint start, g
     return found;
 }
 
-// Within a cell the user's order holds. Across cells what is needed comes first, unless it needs its user in
-// turn and a declaration of it will do.
-static bool may_follow(Closure *closure, Item *needed, bool has_prototype, Item *user) {
-    if (needed->cell == user->cell && needed->serial > user->serial)
+// Whether the user's own cell declares the name above it.
+static bool is_declared_above(const Waiting *waiting, const Item *user) {
+    for (int queue = 0; queue < QUEUE_COUNT; queue++) {
+        guint low = waiting->starts[queue];
+        for (guint high = waiting->starts[queue + 1]; low < high;) {
+            guint middle = (low + high) / 2;
+            if (waiting->entries[middle].item->serial <= user->serial)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        if (low > waiting->starts[queue] && waiting->entries[low - 1].item->cell == user->cell)
+            return true;
+    }
+    return false;
+}
+
+// Whether a definition that was written after the user counts for it all the same.
+static bool is_seen_early(const Waiting *waiting, const Item *later, const Item *user) {
+    if (later->cell == user->cell)
+        return later->place < user->serial && !is_declared_above(waiting, user);
+    if (later->place < user->serial || later->is_special)
+        return true;
+    // A template, or code that a macro has changed, may use a name that had no meaning yet.
+    return (user->is_template || is_replacement(user)) && waiting->first_place > user->serial &&
+           !(later->kind == ITEM_FUNCTION && later->name && clashes_with_library(later->name));
+}
+
+// What the user sees comes first, unless it needs its user in turn and a declaration of it will do.
+static bool may_follow(Closure *closure, const Waiting *waiting, Item *needed, bool has_prototype,
+                       Item *user) {
+    if (needed->serial > user->serial && !is_seen_early(waiting, needed, user))
         return true;
     if (needed->name == user->name && !needed->is_attached && !user->is_attached)
         return user->is_prototype || needed->is_special ||
-               (!needed->is_prototype && needed->serial > user->serial && !user->is_special);
+               (!needed->is_prototype && needed->place > user->place && needed->serial > user->serial &&
+                !user->is_special);
     bool needs_members = needed->kind == ITEM_TYPE && !needed->is_attached && user->kind != ITEM_TYPE &&
                          (user->is_attached || needed->serial < user->serial);
     return (needed->is_attached || has_prototype) && !needs_members &&
@@ -106,12 +156,16 @@ static bool may_follow(Closure *closure, Item *needed, bool has_prototype, Item 
 
 // The first in a queue that is not reached and must precede the user, or NULL.
 static Item *first_needed(Closure *closure, Waiting *waiting, int queue, Item *user) {
-    bool has_prototype =
-        queue > QUEUE_PROTOTYPES && waiting->starts[QUEUE_PROTOTYPES] < waiting->starts[QUEUE_PROTOTYPES + 1];
+    bool has_prototype = queue % QUEUE_KINDS > QUEUE_PROTOTYPES && waiting->has_prototype;
     guint end = waiting->starts[queue + 1];
     guint low = skip_reached(closure, waiting->entries, waiting->starts[queue], end);
+    if (queue >= QUEUE_KINDS) { // their places are in no order
+        while (low < end && may_follow(closure, waiting, waiting->entries[low].item, has_prototype, user))
+            low = skip_reached(closure, waiting->entries, low + 1, end);
+        return low < end ? waiting->entries[low].item : NULL;
+    }
     for (guint high = end, middle = low; low < high; middle = (low + high) / 2) {
-        if (may_follow(closure, waiting->entries[middle].item, has_prototype, user))
+        if (may_follow(closure, waiting, waiting->entries[middle].item, has_prototype, user))
             low = middle + 1;
         else
             high = middle;
@@ -137,7 +191,17 @@ static void enter(Search *search, Item *item) {
     push_names(search, view->mentions, item);
 }
 
+static void postpone_implicit_functions(Search *search, const char *type) {
+    GPtrArray *functions = g_hash_table_lookup(search->closure->implicit, type);
+    if (functions)
+        g_ptr_array_extend(search->later, functions, NULL, NULL);
+}
+
 static void meet_name(Search *search, const char *name, Item *user) {
+    const Item *chief = scope_item(search->closure->scope, search->closure->side, name);
+    postpone_implicit_functions(search, name);
+    if (chief && chief->kind == ITEM_TYPE && chief->body_index)
+        postpone_implicit_functions(search, ANY_CLASS);
     g_hash_table_insert(search->closure->names, (gpointer)name, waiting_new(search->closure, name));
     g_autoptr(GPtrArray) needs = g_ptr_array_new();
     graph_add_variable_needs(search->closure->graph, name, needs);
@@ -173,6 +237,11 @@ static void take_step(Search *search, Step step) {
         meet_name(search, step.name, step.user);
 }
 
+static void take_steps(Search *search) {
+    while (search->steps->len)
+        take_step(search, g_array_index(search->steps, Step, --search->steps->len));
+}
+
 static void search_from(Closure *closure, const char *name, Item *item) {
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
     g_autoptr(GPtrArray) later = g_ptr_array_new();
@@ -181,11 +250,10 @@ static void search_from(Closure *closure, const char *name, Item *item) {
         enter(&search, item);
     else
         push(&search, name, NULL);
-    for (guint next = 0; steps->len || next < later->len;) {
-        if (steps->len)
-            take_step(&search, g_array_index(steps, Step, --steps->len));
-        else
-            enter(&search, later->pdata[next++]);
+    take_steps(&search);
+    for (guint next = 0; next < later->len; next++) {
+        enter(&search, later->pdata[next]);
+        take_steps(&search);
     }
 }
 
@@ -200,6 +268,52 @@ void closure_add_name(Closure *closure, const char *name) {
 void closure_add_names(Closure *closure, const GPtrArray *names) {
     for (guint index = 0; index < names->len; index++)
         closure_add_name(closure, names->pdata[index]);
+}
+
+// Searches again, from each of `sorted` in turn.
+static void arrange(const Closure *closure, const GPtrArray *sorted, bool puts_nameless_first) {
+    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
+    g_autoptr(GPtrArray) later = g_ptr_array_new();
+    Closure again = *closure;
+    again.reached = reached;
+    again.names = names;
+    Search search = {&again, steps, later};
+    g_ptr_array_set_size(again.items, 0);
+    for (int pass = puts_nameless_first ? 0 : 1; pass < 2; pass++) {
+        for (guint index = 0; index < sorted->len; index++) {
+            Item *item = sorted->pdata[index];
+            if (pass == 1 || (!item->names->len && item->kind != ITEM_OTHER))
+                enter(&search, item);
+            take_steps(&search);
+        }
+    }
+}
+
+// Whether an item with no name, such as a using-directive, was run again after cells that may rely on it.
+static bool has_late_nameless_item(const GPtrArray *sorted) {
+    const Item *of_other_cell = NULL;
+    for (guint index = 1; index < sorted->len; index++) {
+        const Item *item = sorted->pdata[index], *previous = sorted->pdata[index - 1];
+        if (previous->cell != item->cell)
+            of_other_cell = previous;
+        if (!item->names->len && of_other_cell && of_other_cell->serial > item->place)
+            return true;
+    }
+    return false;
+}
+
+// Nothing tells which definitions need those with no name. So once anything has moved, they go first.
+void closure_sort(const Closure *closure) {
+    g_autoptr(GPtrArray) sorted = g_ptr_array_copy(closure->items, NULL, NULL);
+    items_sort(sorted);
+    arrange(closure, sorted, false);
+    bool has_moved = has_late_nameless_item(sorted);
+    for (guint index = 0; index < sorted->len; index++)
+        has_moved |= sorted->pdata[index] != closure->items->pdata[index];
+    if (has_moved)
+        arrange(closure, sorted, true);
 }
 
 char *closure_hash(const Scope *scope, const char *name, ViewKind view) {

@@ -1,4 +1,4 @@
-// What a unit must hold: the definitions that some names lead to, each after those that it needs.
+// What a unit must hold: the definitions that some names lead to.
 #pragma once
 
 #include "cell/graph.h"
@@ -7,10 +7,11 @@ typedef struct {
     const Scope *scope;
     Side side;
     ViewKind view;
-    GPtrArray *items;    // of Item, borrowed, in the order to write them
+    GPtrArray *items;    // of Item, borrowed
     GHashTable *reached; // of Item
     GHashTable *names;   // its keys are every name that was looked up
     Graph *graph;
+    GHashTable *implicit; // see implicit_functions
 } Closure;
 
 // It starts with the definitions that every unit has.
@@ -21,6 +22,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Closure, closure_free)
 void closure_add_item(Closure *closure, Item *item);
 void closure_add_name(Closure *closure, const char *name);
 void closure_add_names(Closure *closure, const GPtrArray *names);
+
+// Puts the items in the order to write them: that of the text, so that each sees the overloads that it saw
+// when it was written. Only a definition that earlier ones need, such as a replacement, moves forward.
+void closure_sort(const Closure *closure);
 
 // graph_hash, for one name.
 char *closure_hash(const Scope *scope, const char *name, ViewKind view);

@@ -42,6 +42,7 @@ static void declare_namespaces(Writer *writer, const Closure *closure) {
 }
 
 void write_unit_head(Writer *writer, const Needs *needs, const Closure *closure, bool is_program) {
+    closure_sort(closure);
     write_preamble(writer, closure->scope->sides[SIDE_HOST].macros, needs->includes);
     if (closure->view == VIEW_DEVICE && needs_uses(needs, "__wb TODO __wb_unreachable"))
         write_line(writer, "#include <warpbook/elements.h>");

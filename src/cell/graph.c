@@ -7,6 +7,7 @@
 // Nodes that all lead to each other, and what is known of all that they lead to.
 typedef struct {
     guint64 hash;
+    guint changed_at;
     bool uses_device_library;
 } Cycle;
 
@@ -81,6 +82,13 @@ static bool uses_device_library(const Tokens *tokens) {
     return false;
 }
 
+static guint own_change(const Graph *graph, Node node) {
+    if (node.is_item)
+        return ((const Item *)node.target)->changed_at;
+    const Variable *variable = graph->through_variables ? scope_variable(graph->scope, node.target) : NULL;
+    return variable ? variable->changed_at : 0;
+}
+
 // A hash is a sum, so it is the same wherever the search came in.
 static void add_to_cycle(const Graph *graph, Node node, Cycle *cycle) {
     g_autoptr(GArray) successors = g_array_new(FALSE, FALSE, sizeof(Node));
@@ -89,9 +97,11 @@ static void add_to_cycle(const Graph *graph, Node node, Cycle *cycle) {
     for (guint index = 0; index < successors->len; index++) {
         const Cycle *next = g_hash_table_lookup(graph->cycles, g_array_index(successors, Node, index).target);
         hash += next && next != cycle ? next->hash : 0;
+        cycle->changed_at = MAX(cycle->changed_at, next ? next->changed_at : 0);
         cycle->uses_device_library |= next && next->uses_device_library;
     }
     const Tokens *tokens = node.is_item ? item_view(node.target, graph->view)->tokens : NULL;
+    cycle->changed_at = MAX(cycle->changed_at, own_change(graph, node));
     cycle->hash += tokens ? tokens_hash(tokens, hash) : hash;
     cycle->uses_device_library |= tokens && uses_device_library(tokens);
 }
@@ -161,6 +171,10 @@ bool graph_lead_to_each_other(Graph *graph, Item *one, Item *other) {
 
 char *graph_hash(Graph *graph, const char *name) {
     return g_strdup_printf("%016" G_GINT64_MODIFIER "x", cycle_of(graph, (Node){(gpointer)name})->hash);
+}
+
+guint graph_changed_at(Graph *graph, const char *name) {
+    return cycle_of(graph, (Node){(gpointer)name})->changed_at;
 }
 
 bool is_device_only_type(Graph *graph, Item *item) {

@@ -20,6 +20,10 @@ bool graph_lead_to_each_other(Graph *graph, Item *one, Item *other);
 // A hash of the text of all that the name leads to. Newly allocated.
 char *graph_hash(Graph *graph, const char *name);
 
+// The serial of the latest redefinition among all that the name leads to, or 0. Unlike the hash, it stays the
+// same when an overload is added.
+guint graph_changed_at(Graph *graph, const char *name);
+
 // Whether the item is a type made from one that only device code has, such as a wmma fragment. The graph is
 // of the host's view.
 bool is_device_only_type(Graph *graph, Item *item);

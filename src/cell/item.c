@@ -10,6 +10,7 @@ Item *item_new(ItemKind kind, Source *cell) {
                    .names = g_ptr_array_new(),
                    .opening = g_intern_static_string(""),
                    .path = g_intern_static_string("")};
+    item->place = item->serial;
     return item;
 }
 

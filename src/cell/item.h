@@ -36,7 +36,9 @@ typedef enum { CALL_FULL, CALL_SHORTEST, CALL_COUNT } Call;
 typedef struct {
     ItemKind kind;
     Source *cell;
-    guint serial; // the order of writing
+    guint serial;     // the order of writing
+    guint place;      // the serial of the first of the definitions that it replaces, or else its own
+    guint changed_at; // the serial of the latest among them and it that changed the meaning, or 0
     Tokens *tokens;
     GPtrArray *names;    // interned: the names that lead to it. With none, a definition is in every unit.
     const char *name;    // the chief one, or NULL

@@ -1,5 +1,6 @@
 #include "cell/scope.h"
 
+#include "cell/implicit.h"
 #include "cell/members.h"
 #include "cell/namesakes.h"
 #include "cell/origin.h"
@@ -22,6 +23,7 @@ Scope *scope_copy(const Scope *scope) {
         const ScopeSide *side = &scope->sides[index];
         copy->sides[index] =
             (ScopeSide){table_copy(side->definitions, (Hold)namesakes_ref, (GDestroyNotify)namesakes_unref),
+                        table_copy(side->removed, (Hold)item_ref, (GDestroyNotify)item_unref),
                         side->macros ? macros_copy(side->macros) : macros_new(), origins_copy(side->origins)};
     }
     copy->variables = table_copy(scope->variables, (Hold)variable_ref, (GDestroyNotify)variable_unref);
@@ -40,6 +42,7 @@ void scope_free(Scope *scope) {
         return;
     for (int index = 0; index < SIDE_COUNT; index++) {
         g_hash_table_unref(scope->sides[index].definitions);
+        g_hash_table_unref(scope->sides[index].removed);
         g_hash_table_unref(scope->sides[index].macros);
         g_ptr_array_unref(scope->sides[index].origins);
     }
@@ -143,8 +146,15 @@ static void change(Scope *scope, Side side, const char *name, const Item *remove
         g_hash_table_insert(definitions, (gpointer)name, namesakes);
 }
 
+// A prototype and its definition share a key, but neither replaces the other.
+static gpointer removed_key(const Item *item) {
+    return (gpointer)(item->key + item->is_prototype);
+}
+
 void scope_undefine(Scope *scope, Side side, const Item *item) {
     g_autoptr(Item) held = item_ref((Item *)item);
+    if (!item_is_internal(held))
+        g_hash_table_insert(scope->sides[side].removed, removed_key(held), item_ref(held));
     for (guint index = 0; index < name_count(held); index++)
         change(scope, side, name_at(held, index), held, NULL);
 }
@@ -161,15 +171,28 @@ static bool complete_each_other(const Item *one, const Item *other) {
            !(has_defaults(one) && has_defaults(other));
 }
 
-static void drop_rivals(Scope *scope, Side side, const Item *item, GPtrArray *rivals) {
-    for (guint index = 0; index < rivals->len; index++)
-        if (!item || !complete_each_other(item, rivals->pdata[index]))
-            scope_undefine(scope, side, rivals->pdata[index]);
+// A variable starts afresh whenever its definition is run; anything else only if its text has changed.
+static void inherit(Item *heir, const Item *old) {
+    bool is_same = items_read_alike(heir, old) && (heir->kind != ITEM_GLOBAL || heir->cell == old->cell);
+    heir->place = MIN(heir->place, old->place);
+    heir->changed_at = is_same ? MAX(heir->changed_at, old->changed_at) : heir->serial;
+}
+
+// `heir` takes their place, unless it is NULL.
+static void drop_rivals(Scope *scope, Side side, Item *heir, GPtrArray *rivals) {
+    for (guint index = 0; index < rivals->len; index++) {
+        const Item *rival = rivals->pdata[index];
+        if (heir && complete_each_other(heir, rival))
+            continue;
+        if (heir && rival->key != heir->key)
+            inherit(heir, rival);
+        scope_undefine(scope, side, rival);
+    }
     g_ptr_array_set_size(rivals, 0);
 }
 
 // No call could choose between f(T) and f(T &), or between f(T) and f(T, int = 0); so the later is an edit.
-static void drop_ambiguous(Scope *scope, Side side, const char *name, const Item *item, guint batch) {
+static void drop_ambiguous(Scope *scope, Side side, const char *name, Item *item, guint batch) {
     g_autoptr(GPtrArray) rivals = g_ptr_array_new();
     Namesakes *namesakes = namesakes_of(scope, side, name);
     namesakes_find_call(namesakes, CALL_FULL, item->calls[CALL_FULL], batch, rivals);
@@ -179,6 +202,8 @@ static void drop_ambiguous(Scope *scope, Side side, const char *name, const Item
     namesakes_find_call(namesakes, CALL_SHORTEST, item->calls[CALL_FULL], batch, rivals);
     if (item->calls[CALL_SHORTEST])
         namesakes_find_call(namesakes, CALL_FULL, item->calls[CALL_SHORTEST], batch, rivals);
+    for (guint index = 0; index < rivals->len; index++)
+        inherit(item, rivals->pdata[index]);
     drop_rivals(scope, side, NULL, rivals);
 }
 
@@ -219,7 +244,7 @@ static Item *hold_class_among(const GPtrArray *items) {
 
 // Functions overload, and what is attached or specialised replaces only its like. All else takes the whole
 // name, within its namespace.
-static void drop_replaced(Scope *scope, Side side, const char *name, const Item *item, guint batch) {
+static void drop_replaced(Scope *scope, Side side, const char *name, Item *item, guint batch) {
     g_autoptr(GPtrArray) rivals = g_ptr_array_new();
     namesakes_find_key(namesakes_of(scope, side, name), item->key, batch, rivals);
     g_autoptr(Item) old_class = hold_class_among(rivals);
@@ -242,9 +267,20 @@ static void forget_absence(Scope *scope, const char *name) {
     g_hash_table_remove(scope->gone, name);
 }
 
+// Whether earlier code may know the name as a variable or a macro.
+static bool has_other_meaning(const Scope *scope, Side side, const char *name) {
+    return scope_variable(scope, name) || g_hash_table_contains(scope->gone, name) ||
+           g_hash_table_contains(scope->sides[side].macros, name);
+}
+
 void scope_define(Scope *scope, Side side, Item *item, guint batch) {
+    implicit_resolve_aliases(scope, side, item);
     for (guint index = 0; index < name_count(item); index++) {
         const char *name = name_at(item, index);
+        if (!item->is_attached && !*item->path && has_other_meaning(scope, side, name)) {
+            item->place = 0;
+            item->changed_at = item->serial;
+        }
         if (namesakes_of(scope, side, name))
             drop_replaced(scope, side, name, item, batch);
         change(scope, side, name, NULL, item);
@@ -253,10 +289,18 @@ void scope_define(Scope *scope, Side side, Item *item, guint batch) {
         if (!item->is_prototype)
             forget_absence(scope, name);
     }
+    const Item *old = g_hash_table_lookup(scope->sides[side].removed, removed_key(item));
+    if (old)
+        inherit(item, old);
 }
 
 void scope_declare(Scope *scope, Variable *variable) {
     g_autoptr(GPtrArray) rivals = g_ptr_array_new();
+    const char *name = variable->name;
+    bool was_known = scope_variable(scope, name) || scope_item(scope, SIDE_HOST, name) ||
+                     g_hash_table_contains(scope->gone, name);
+    if (was_known && scope_variable(scope, name) != variable && variable->declaration)
+        variable->changed_at = variable->declaration->serial;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         for (Group group = 0; group < GROUP_COUNT; group++)
             namesakes_find_group(namesakes_of(scope, side, variable->name), g_intern_static_string(""), group,

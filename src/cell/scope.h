@@ -12,6 +12,7 @@ typedef enum { SIDE_HOST, SIDE_DEVICE, SIDE_COUNT } Side;
 
 typedef struct {
     GHashTable *definitions; // interned name -> Namesakes
+    GHashTable *removed;     // see removed_key -> the last such Item to be removed
     Macros *macros;
     GPtrArray *origins; // see origin.h
 } ScopeSide;

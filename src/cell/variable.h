@@ -10,6 +10,7 @@ typedef struct {
     Tokens *type;        // as the host compiler spells it; NULL until the declaration has run
     GPtrArray *captures; // of Variable: those that the declaration mentioned, where the type has no name
     char *layout;        // a hash of the user's types in its type, or NULL
+    guint changed_at;    // the serial of its declaration if that replaced something; else 0
     bool is_buffer;
     bool is_plain;     // a number: it outlives the runner
     bool is_parameter; // of a repeated cell: it is not kept
