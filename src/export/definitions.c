@@ -14,6 +14,7 @@ Closure *export_all_definitions(const Scope *scope, Side side) {
     for (guint index = 0; index < items->len; index++)
         if (!item_is_internal(items->pdata[index]))
             closure_add_item(closure, items->pdata[index]);
+    closure_sort(closure);
     return closure;
 }
 
