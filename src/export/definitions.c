@@ -6,6 +6,7 @@
 #include "cell/old_forms.h"
 #include "cell/view.h"
 #include "cell/writer.h"
+#include "export/globals.h"
 #include "export/wording.h"
 
 Closure *export_all_definitions(const Scope *scope, Side side) {
@@ -16,34 +17,6 @@ Closure *export_all_definitions(const Scope *scope, Side side) {
             closure_add_item(closure, items->pdata[index]);
     closure_sort(closure);
     return closure;
-}
-
-static void find_globals_of(Project *project, Item *item) {
-    const GPtrArray *mentions = item_view(item, VIEW_WHOLE)->mentions;
-    for (guint index = 0; !item->is_device && index < mentions->len; index++) {
-        const Variable *variable = scope_variable(project->scope, mentions->pdata[index]);
-        if (!variable || clashes_with_library(variable->name) || variable->declaration == item)
-            continue;
-        if (!variable->is_buffer && !variable->is_plain && variable->declaration)
-            find_globals_of(project, variable->declaration);
-        names_add(project->globals, variable->name);
-    }
-}
-
-void export_find_globals(Project *project) {
-    g_autoptr(Closure) all = export_all_definitions(project->scope, SIDE_HOST);
-    for (guint index = 0; index < all->items->len; index++)
-        find_globals_of(project, all->items->pdata[index]);
-}
-
-bool export_is_assigned(const Variable *variable) {
-    if (variable->is_buffer)
-        return true;
-    const Token *name = item_token(variable->declaration, variable->declaration->name_index);
-    const Token *last = tokens_end(variable->type) - 1;
-    return token_in(name + 1, "= ;") &&
-           (token_is(last, "*") ||
-            (variable->is_plain && !tokens_contain(tokens_begin(variable->type), last + 1, "const")));
 }
 
 typedef struct {
@@ -57,16 +30,12 @@ static void write_globals_of(Header *header, Item *item) {
     const GPtrArray *mentions = item_view(item, VIEW_WHOLE)->mentions;
     for (guint index = 0; !item->is_device && index < mentions->len; index++) {
         const char *name = mentions->pdata[index];
-        if (!g_ptr_array_find(header->project->globals, name, NULL) ||
-            !g_hash_table_add(header->written, (gpointer)name))
+        const Variable *variable = global_named(header->project, name);
+        if (!variable || !g_hash_table_add(header->written, (gpointer)name))
             continue;
-        const Variable *variable = scope_variable(header->project->scope, name);
-        g_autofree char *type = variable_type_text(variable);
-        if (!export_is_assigned(variable))
+        if (global_kind(header->project, variable) == GLOBAL_MOVED)
             write_globals_of(header, variable->declaration);
-        g_autofree char *text = export_is_assigned(variable)
-                                    ? g_strdup_printf("%s %s; // set in main.cu", type, name)
-                                    : wording_of_item(header->project, variable->declaration);
+        g_autofree char *text = global_definition(header->project, variable);
         g_string_append_printf(header->text, "\n%s\n", text);
     }
 }
@@ -105,7 +74,7 @@ static void write_item(Header *header, Item *item) {
     Item *twin = scope_twin(header->project->scope, SIDE_DEVICE, item);
     if (twin)
         write_device_needs(header, twin);
-    if (header->project->globals->len)
+    if (g_hash_table_size(header->project->globals))
         enter(header, "");
     write_globals_of(header, item);
     enter(header, item->opening);
@@ -235,6 +204,13 @@ bool export_definitions(Project *project, GError **error) {
     tokens_append(code, tokens_begin(in_macros), tokens_end(in_macros));
     if (!write_includes(project, text, code, error))
         return false;
+    if (project->tracks_allocations)
+        g_string_append(text, "\n// So that a repeated cell can put this memory back.\n"
+                              "#ifndef __CUDA_ARCH__\n"
+                              "#define cudaMalloc(...) __wb::track(false, __VA_ARGS__)\n"
+                              "#define cudaMallocManaged(...) __wb::track(true, __VA_ARGS__)\n"
+                              "#define cudaFree(...) __wb::release(__VA_ARGS__)\n"
+                              "#endif\n");
     g_string_append(text, macros->str);
     write_renamings(project, text, code);
     project_add_text(project, "notebook.cuh", "//", g_string_append(text, body->str)->str);

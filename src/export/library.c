@@ -85,6 +85,13 @@ bool export_library(Project *project, GError **error) {
                 "from a plain host function, and that gets an entry point.",
                 item->name);
     }
+    g_autoptr(GList) globals = g_list_sort(g_hash_table_get_keys(project->globals), (GCompareFunc)strcmp);
+    for (GList *each = globals; each; each = each->next)
+        words_printf(
+            project->notes,
+            "A host function uses the variable `%s`. The library runs no cells, so there it lacks what they "
+            "gave it. Pass it as an argument.",
+            (const char *)each->data);
     project_add_text(project, "library.cu", "//", text->str);
     project_add_target(project, project->name, "library.cu", words_of(project->session->flags))->is_library =
         true;

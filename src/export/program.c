@@ -35,16 +35,36 @@ typedef struct {
 
 static const char *copy_file(Copying *copying, const char *path, GError **error);
 
+static bool is_there(const Copying *copying, const char *path) {
+    return g_hash_table_contains(copying->project->journal->program->files, path) ||
+           g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
 static char *find_header(const Copying *copying, const char *beside, const char *name) {
     g_autofree char *path = beside ? g_canonicalize_filename(name, beside) : NULL;
-    for (char **folder = copying->include_dirs; !(path && g_file_test(path, G_FILE_TEST_IS_REGULAR));
-         folder++) {
+    for (char **folder = copying->include_dirs; !path || !is_there(copying, path); folder++) {
         if (!*folder)
             return NULL;
         g_free(path);
         path = g_canonicalize_filename(name, *folder);
     }
     return g_steal_pointer(&path);
+}
+
+static int program_cell(const Journal *journal) {
+    return g_array_index(journal->program_cells, int, journal->program_cells->len - 1);
+}
+
+// As the program was built with it, where that is known.
+static Source *read_file(Project *project, const char *path, GError **error) {
+    const Program *program = project->journal->program;
+    Source *kept = g_hash_table_lookup(program->files, path);
+    if (kept)
+        return source_ref(kept);
+    if (file_has_changed(path, program->built_at_us))
+        project_warn(project, program_cell(project->journal),
+                     "included %s, which has since changed. The project has the new text.", path);
+    return source_load(path, error);
 }
 
 // All files go in one folder, so each #include of a local header is changed to the name of its copy.
@@ -95,7 +115,7 @@ static const char *copy_file(Copying *copying, const char *path, GError **error)
         return name;
     g_hash_table_insert(copying->names, g_strdup(path), name = free_name(copying, path));
     g_autofree char *beside = g_path_get_dirname(path);
-    g_autoptr(Source) source = source_load(path, error);
+    g_autoptr(Source) source = read_file(copying->project, path, error);
     return source && copy_text(copying, name, source->text, beside, error) ? name : NULL;
 }
 
@@ -108,9 +128,25 @@ static char *program_head(const Project *project, const Program *program) {
     return g_string_free(g_string_append_c(head, '\n'), FALSE);
 }
 
+static void add_caveats(Project *project, bool is_alone) {
+    const Journal *journal = project->journal;
+    for (guint index = 0; index + 1 < journal->program_cells->len; index++)
+        project_inform(project, g_array_index(journal->program_cells, int, index),
+                       "defined main. The project has only the last whole program.");
+    if (!is_alone)
+        project_inform(project, program_cell(journal),
+                       "defined main, so that code is a separate program: last_program, from program/.");
+    if (journal->program->arguments && *journal->program->arguments) {
+        g_autofree char *arguments = g_strjoinv("`, `", journal->program->arguments);
+        project_inform(project, program_cell(journal), "had arguments, so give the program the same: `%s`.",
+                       arguments);
+    }
+}
+
 bool export_program(Project *project, GError **error) {
     const Program *program = project->journal->program;
     bool is_alone = !project->targets->len;
+    add_caveats(project, is_alone);
     g_autoptr(Flags) flags = flags_parse(program->flags, NULL);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Copying copying = {project, is_alone ? "" : "program/", words_of(flags->include_dirs), names};

@@ -4,6 +4,8 @@
 #include "compiler/flags.h"
 #include "compiler/words.h"
 
+#include <sys/stat.h>
+
 static void target_free(gpointer data) {
     Target *target = data;
     g_free(target->name);
@@ -37,7 +39,9 @@ void project_init(Project *project, Session *session, const char *folder) {
                          .targets = g_ptr_array_new_with_free_func(target_free),
                          .notes = words_new(),
                          .lexed = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-                         .globals = g_ptr_array_new()};
+                         .caveats = g_ptr_array_new_with_free_func(caveat_free),
+                         .graph = graph_new(session->scope, SIDE_HOST, VIEW_WHOLE, false),
+                         .globals = g_hash_table_new(NULL, NULL)};
     surroundings_init(&project->surroundings, session, words_of(session->flags));
 }
 
@@ -48,8 +52,16 @@ void project_clear(Project *project) {
     g_ptr_array_unref(project->targets);
     g_ptr_array_unref(project->notes);
     g_hash_table_unref(project->lexed);
-    g_ptr_array_unref(project->globals);
+    g_ptr_array_unref(project->caveats);
+    graph_free(project->graph);
+    g_hash_table_unref(project->globals);
     surroundings_clear(&project->surroundings);
+}
+
+bool file_has_changed(const char *path, gint64 since_us) {
+    struct stat status;
+    return stat(path, &status) != 0 ||
+           status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000 > since_us;
 }
 
 void project_add_text(Project *project, const char *path, const char *comment, const char *text) {

@@ -11,6 +11,15 @@ typedef struct {
     bool is_library;
 } Target;
 
+// Why the project may not print what the notebook printed.
+typedef struct {
+    NoteLevel level;
+    char *text;    // what follows "Cell [2]"
+    GArray *cells; // of int: their counts, in order
+} Caveat;
+
+void caveat_free(gpointer data);
+
 typedef struct {
     Session *session;
     const Scope *scope;
@@ -20,16 +29,28 @@ typedef struct {
     GHashTable *comments; // the path of a text -> how a comment starts there
     GPtrArray *targets;
     GPtrArray *notes; // words: what the user should know
+    GPtrArray *caveats;
     bool has_data;
+    bool tracks_allocations; // main must know of all the memory from cudaMalloc
 
     Surroundings surroundings;
-    GHashTable *lexed;  // Source -> its Tokens, as typed
-    GPtrArray *globals; // the interned names of the variables that host functions use
+    GHashTable *lexed;   // Source -> its Tokens, as typed
+    Graph *graph;        // of the scope
+    GHashTable *globals; // see globals.h: interned name -> GlobalKind
 } Project;
 
 void project_init(Project *project, Session *session, const char *folder);
 void project_clear(Project *project);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Project, project_clear)
+
+// The text is in the past tense, since "Cell [2]" or "Cells [2] and [3]" will stand before it.
+void project_add_caveat(Project *project, NoteLevel level, int cell_count, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+#define project_warn(project, ...) project_add_caveat(project, NOTE_WARNING, __VA_ARGS__)
+#define project_inform(project, ...) project_add_caveat(project, NOTE_INFO, __VA_ARGS__)
+
+// Whether the file is gone, or has been written or replaced since that time by the wall clock.
+bool file_has_changed(const char *path, gint64 since_us);
 
 // When saved, the text gets a first line, a comment after `comment`, with a checksum by which a later export
 // knows whether the file has been edited.
@@ -51,12 +72,10 @@ void project_shorten_names(Project *project);
 bool project_save(const Project *project, const char *folder, GError **error);
 
 Closure *export_all_definitions(const Scope *scope, Side side);
-// Of one of the globals: whether main sets it. If not, its whole declaration moves to notebook.cuh.
-bool export_is_assigned(const Variable *variable);
 
 // The parts, in the order to call them. Each adds its files and its target.
 void export_find_globals(Project *project);
-bool export_replay(Project *project, GError **error);      // main.cu
+void export_replay(Project *project);                      // main.cu
 bool export_library(Project *project, GError **error);     // library.cu
 bool export_definitions(Project *project, GError **error); // notebook.cuh, with what those two need
 bool export_program(Project *project, GError **error);

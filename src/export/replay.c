@@ -1,113 +1,45 @@
-// main.cu: the cells' statements in the order that they ran, without the runs that later ones have replaced.
-#include "cell/lexer.h"
-#include "cell/mentions.h"
+// main.cu: the cells' statements, in the order that they ran.
+#include "export/replay.h"
+
 #include "compiler/words.h"
+#include "export/caveats.h"
+#include "export/globals.h"
+#include "export/repeats.h"
 #include "export/wording.h"
-#include "formats/array_file.h"
 
-// How much of an entry is kept.
-typedef enum {
-    KEEP_NOTHING,
-    KEEP_EFFECTS, // later code depends on it, but its output is no longer on the page
-    KEEP_ALL,
-} Keeping;
+enum { MAX_INDENTS = 8 };
 
-typedef struct {
-    Project *project;
-    GString *kernels, *body; // those that fill buffers; the body of main
-    int depth;
-    GHashTable *in_block;    // the names declared in the innermost block
-    GHashTable *meanings;    // a name that main has declared -> its Step, or NULL for a constant
-    GHashTable *constants;   // the name of such a constant -> its Item
-    GHashTable *fill_counts; // a buffer's name -> how many kernels fill it
-    const Entry *entry;
-} Replay;
-
-static bool is_outdated(const Project *project, const Entry *entry, const Step *step) {
-    for (guint index = 0; index < step->mentions->len; index++) {
-        const char *then = g_hash_table_lookup(entry->versions, step->mentions->pdata[index]);
-        g_autofree char *now =
-            then ? closure_hash(project->scope, step->mentions->pdata[index], VIEW_WHOLE) : NULL;
-        if (g_strcmp0(then, now) != 0)
-            return true;
-    }
-    return false;
-}
-
-static bool has_outdated_step(const Project *project, const Entry *entry) {
-    for (guint index = 0; index < entry->steps->len; index++)
-        if (is_outdated(project, entry, entry->steps->pdata[index]))
-            return true;
-    return false;
-}
-
-static bool was_run_again(const GPtrArray *entries, guint index) {
-    const Entry *entry = entries->pdata[index];
-    while (++index < entries->len) {
-        const Entry *later = entries->pdata[index];
-        if (later->cell != entry->cell && (entry->cell_id ? !g_strcmp0(entry->cell_id, later->cell_id)
-                                                          : !strcmp(entry->cell->text, later->cell->text)))
-            return true;
-    }
-    return false;
-}
-
-static bool holds_any(GHashTable *names, const GPtrArray *candidates) {
-    for (guint index = 0; index < candidates->len; index++)
-        if (g_hash_table_contains(names, candidates->pdata[index]))
-            return true;
-    return false;
-}
-
-// `needed` has the variables whose state, as this entry leaves it, matters later. It is stepped back.
-static Keeping judge(Project *project, guint index, GHashTable *needed) {
-    const Entry *entry = project->journal->entries->pdata[index];
-    g_autoptr(GPtrArray) declares = g_ptr_array_new();
-    bool has_code = false;
-    for (guint at = 0; at < entry->steps->len; at++) {
-        const Step *step = entry->steps->pdata[at];
-        g_ptr_array_extend(declares, step->declares, NULL, NULL);
-        has_code |= !step->is_magic || step->recipe;
-    }
-    bool is_source = holds_any(needed, declares);
-    bool has_effects = is_source || entry->has_state || holds_any(needed, entry->reads);
-    bool is_old = has_outdated_step(project, entry);
-    if (is_old && has_effects)
-        words_printf(
-            project->notes,
-            "Cell [%d] used a definition that has since changed, so its work is not repeated exactly. "
-            "To be sure of the same results, restart and run all before exporting.",
-            entry->cell->count);
-    bool is_replaced = is_old || was_run_again(project->journal->entries, index);
-    if (!has_code || (is_replaced && !(is_old ? is_source : has_effects)))
-        return KEEP_NOTHING;
-    for (guint at = 0; at < declares->len; at++)
-        g_hash_table_remove(needed, declares->pdata[at]);
-    for (guint at = 0; at < entry->reads->len; at++)
-        g_hash_table_add(needed, entry->reads->pdata[at]);
-    return is_replaced ? KEEP_EFFECTS : KEEP_ALL;
-}
-
-static void write_line(Replay *replay, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-static void write_line(Replay *replay, const char *format, ...) {
+void replay_write(Replay *replay, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    append_indented(replay->body, text, replay->depth);
+    append_indented(replay->body, text, MIN(replay->depth, MAX_INDENTS));
 }
 
 // A notebook may declare a name again. C++ needs a new block for that.
-static void declare(Replay *replay, const char *name, gconstpointer meaning) {
+void replay_declare(Replay *replay, const char *name, const Step *meaning) {
     if (g_hash_table_contains(replay->in_block, name)) {
-        write_line(replay, "{ // %s is declared again", name);
+        replay_write(replay, "{ // %s is declared again", name);
         replay->depth++;
         g_hash_table_remove_all(replay->in_block);
     }
     g_hash_table_add(replay->in_block, (gpointer)name);
+    g_hash_table_add(replay->locals, (gpointer)name);
     g_hash_table_remove(replay->constants, name);
     g_hash_table_insert(replay->meanings, (gpointer)name, (gpointer)meaning);
+}
+
+void replay_use_global(Replay *replay, const char *name, const Step *meaning) {
+    if (g_hash_table_contains(replay->locals, name)) {
+        replay_declare(replay, name, meaning);
+        replay_write(replay, "using ::%s;", name);
+        g_hash_table_remove(replay->locals, name);
+    }
+    if (meaning)
+        g_hash_table_insert(replay->meanings, (gpointer)name, (gpointer)meaning);
+    else
+        g_hash_table_remove(replay->meanings, name);
 }
 
 // The constants as the entry knew them.
@@ -123,209 +55,196 @@ static void write_constants(Replay *replay, const Entry *entry) {
         if (!has_changed)
             continue;
         g_autofree char *text = wording_of_item(replay->project, then);
-        declare(replay, then->name, NULL);
+        replay_declare(replay, then->name, NULL);
         g_hash_table_insert(replay->constants, (gpointer)then->name, (gpointer)then);
-        write_line(replay, "%s", text);
+        replay_write(replay, "%s", text);
     }
 }
 
-// A fill's kernel stands outside main, so it needs its own copy of the constants that main hides.
-static void write_fill_constants(Replay *replay, const Recipe *recipe) {
-    const GPtrArray *constants = replay->entry->constants;
-    g_autoptr(Tokens) fill = lex_text(recipe->fill.expanded, NULL);
-    guint count = constants->len;
-    while (count &&
-           !tokens_contain(tokens_begin(fill), tokens_end(fill), ((Item *)constants->pdata[count - 1])->name))
-        count--;
-    for (guint index = 0; index < count; index++) {
-        const Item *constant = constants->pdata[index];
-        g_autofree char *text = wording_of_item(replay->project, constant);
-        if (g_hash_table_contains(replay->constants, constant->name))
-            append_indented(replay->kernels, text, 1);
-    }
-}
-
-static char *write_fill_kernel(Replay *replay, const Step *step) {
-    const Recipe *recipe = step->recipe;
-    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(replay->fill_counts, recipe->name)) + 1;
-    g_hash_table_insert(replay->fill_counts, (gpointer)recipe->name, GUINT_TO_POINTER(count));
-    char *name = g_strdup_printf(count > 1 ? "__wb_fill_%s_%u" : "__wb_fill_%s", recipe->name, count);
-    GString *out = replay->kernels;
-    const char *type = wording_of_phrase(replay->project, &recipe->type);
-    g_string_append_printf(out, "\n// %s\n", step->text);
-    for (guint index = 0; index < recipe->inputs->len; index++)
-        g_string_append_printf(out, "%sclass __wb_T%u%s", index ? ", " : "template <", index,
-                               index + 1 == recipe->inputs->len ? ">\n" : "");
-    g_string_append_printf(out, "__global__ void %s(%s *__wb_out, __wb::Space __wb_space", name, type);
-    for (guint index = 0; index < recipe->inputs->len; index++)
-        g_string_append_printf(out, ", __wb_T%u %s", index, words_of(recipe->inputs)[index]);
-    g_string_append(out, ") {\n    const int i = blockIdx.x * blockDim.x + threadIdx.x;\n");
-    static const char *const INDICES[][2] = {{"row", "i / __wb_space.channels / __wb_space.columns"},
-                                             {"col", "i / __wb_space.channels % __wb_space.columns"},
-                                             {"chan", "i % __wb_space.channels"}};
-    for (size_t index = 0; index < G_N_ELEMENTS(INDICES); index++)
-        if (g_ptr_array_find(step->mentions, g_intern_static_string(INDICES[index][0]), NULL))
-            g_string_append_printf(out, "    const int %s = %s;\n", INDICES[index][0], INDICES[index][1]);
-    write_fill_constants(replay, recipe);
-    if (recipe->seed)
-        g_string_append(out, "    __wb::Random __wb_random(__wb_space.seed, i);\n");
-    g_string_append(out, "    if (i < __wb_space.count)\n        __wb_out[i] = ");
-    const char *fill = wording_of_phrase(replay->project, &recipe->fill);
-    g_string_append_printf(out, *fill == '{' ? "%s%s;\n}\n" : "static_cast<%s>(%s);\n}\n", type, fill);
-    return name;
-}
-
-static void write_fill(Replay *replay, const Step *step) {
-    const Recipe *recipe = step->recipe;
-    g_autofree char *kernel = write_fill_kernel(replay, step);
-    g_autofree char *inputs = g_strjoinv(", ", words_of(recipe->input_values));
-    write_line(replay, "%1$s<<<__wb::blocks(%2$s), 256>>>(%2$s, __wb::space(%2$s%3$s%4$s)%5$s%6$s);", kernel,
-               recipe->name, recipe->seed ? ", " : "", recipe->seed ? recipe->seed : "", *inputs ? ", " : "",
-               inputs);
-    write_line(replay, "__wb::finish();");
-}
-
-static bool write_load(Replay *replay, const Step *step, GError **error) {
-    const Recipe *recipe = step->recipe;
-    LoadedArray *loaded = array_file_read(recipe->file, error);
-    if (!loaded)
-        return false;
-    g_autoptr(GBytes) content = g_bytes_new_with_free_func(
-        loaded->elements, array_length(&loaded->array) * loaded->array.element_bytes,
-        (GDestroyNotify)loaded_array_free, loaded);
-    g_autofree char *name = project_add_data(replay->project, recipe->name, content);
-    write_line(replay, "__wb::load(%s, \"%s\"); // %s", recipe->name, name, step->text);
-    return true;
-}
-
-// Whether the buffer is one that host functions use, and has the type that it has now.
-static bool is_global(const Project *project, const Step *step) {
-    const Recipe *latest = NULL;
-    for (guint index = 0; index < project->journal->entries->len; index++) {
-        const GPtrArray *steps = ((Entry *)project->journal->entries->pdata[index])->steps;
-        for (guint at = 0; at < steps->len; at++) {
-            const Step *each = steps->pdata[at];
-            latest = g_ptr_array_find(each->declares, step->recipe->name, NULL) ? each->recipe : latest;
+// A function or a type may have taken the name of one of main's variables.
+static void write_definitions_in_use(Replay *replay, const Entry *entry) {
+    for (guint index = 0; index < entry->steps->len; index++) {
+        const Step *step = entry->steps->pdata[index];
+        for (guint at = 0; at < step->mentions->len; at++) {
+            const char *name = step->mentions->pdata[at];
+            const Item *item = scope_item(replay->project->scope, SIDE_HOST, name);
+            if (item && !*item->path && g_hash_table_contains(entry->versions, name))
+                replay_use_global(replay, name, NULL);
         }
     }
-    return latest && g_ptr_array_find(project->globals, latest->name, NULL) &&
-           !strcmp(latest->type.expanded, step->recipe->type.expanded);
 }
 
-static bool write_buffer(Replay *replay, const Step *step, GError **error) {
-    const Recipe *recipe = step->recipe;
-    const Step *earlier = g_hash_table_lookup(replay->meanings, recipe->name);
-    const char *type = wording_of_phrase(replay->project, &recipe->type);
-    g_autofree char *made = g_strdup_printf("__wb::%sbuffer<%s>(%s)", recipe->is_unified ? "unified_" : "",
-                                            type, wording_of_phrase(replay->project, &recipe->extents));
-    if (earlier && earlier->recipe && !strcmp(earlier->recipe->type.expanded, recipe->type.expanded) &&
-        earlier->recipe->is_unified == recipe->is_unified) {
-        write_line(replay, "__wb::renew(%s, %s, %s);", recipe->name, made,
-                   recipe->fill.typed ? "true" : "false");
-    } else if (is_global(replay->project, step)) {
-        g_hash_table_insert(replay->meanings, (gpointer)recipe->name, (gpointer)step);
-        write_line(replay, "::%s = %s;", recipe->name, made);
-    } else {
-        declare(replay, recipe->name, step);
-        write_line(replay, "%s *%s = %s;", type, recipe->name, made);
-    }
-    if (recipe->fill.typed)
-        write_fill(replay, step);
-    return !recipe->file || write_load(replay, step, error);
-}
-
-// Printing alone leaves nothing for later code.
-static bool only_prints(const Step *step) {
-    return step->item && step->item->kind == ITEM_STATEMENT &&
-           token_in(item_token(step->item, token_is(item_token(step->item, 0), "std") ? 2 : 0),
-                    "printf puts putchar cout cerr");
-}
-
-// A variable that host functions use is declared in notebook.cuh, so here it is only set.
 static void write_declaration(Replay *replay, const Step *step) {
     Project *project = replay->project;
-    const Variable *global = g_ptr_array_find(project->globals, step->item->name, NULL)
-                                 ? scope_variable(project->scope, step->item->name)
-                                 : NULL;
-    const Token *name = item_token(step->item, step->item->name_index);
-    if (global && !global->is_buffer && export_is_assigned(global) && token_in(name + 1, "= ;")) {
-        g_autofree char *text = tokens_text(name, tokens_end(step->item->tokens));
-        if (token_is(name + 1, "="))
-            write_line(replay, "%s", text);
-    } else if (!global || global->is_buffer) {
-        for (guint index = 0; index < step->declares->len; index++)
-            declare(replay, step->declares->pdata[index], step);
-        g_autofree char *text = wording_of_item(project, step->item);
-        write_line(replay, "%s", text);
+    const Variable *global = step->declares->len ? global_named(project, step->declares->pdata[0]) : NULL;
+    if (global && global_is_set_by(project, global, step)) {
+        g_autofree char *setting = global_setting(project, global, step->item);
+        const Step *earlier = g_hash_table_lookup(replay->meanings, global->name);
+        replay_use_global(replay, global->name, step);
+        if (setting)
+            replay_write(replay, "%s", setting);
+        else if (earlier && global_kind(project, global) == GLOBAL_MOVED)
+            project_warn(project, replay->entry->cell->count,
+                         "declared `%s` again. Host functions use it, so the project declares it only once.",
+                         global->name);
+        return;
     }
+    if (global)
+        project_warn(project, replay->entry->cell->count,
+                     "declared `%s` otherwise than it is now. In the project, host functions see only the "
+                     "latest `%s`.",
+                     global->name, global->name);
+    for (guint index = 0; index < step->declares->len; index++)
+        replay_declare(replay, step->declares->pdata[index], step);
+    g_autofree char *text = wording_of_item(project, step->item);
+    replay_write(replay, "%s", text);
 }
 
-static bool write_step(Replay *replay, const Step *step, GError **error) {
-    if (step->recipe)
-        return write_buffer(replay, step, error);
-    if (step->item && step->item->kind == ITEM_VARIABLE) {
+// Whether the statement has a `return` outside its lambdas.
+static bool has_own_return(const Item *item) {
+    const Token *begin = item_token(item, 0);
+    for (const Token *token = begin; token->kind; token++) {
+        if (token_is(token, "return"))
+            return true;
+        bool follows_operand =
+            token > begin && (token[-1].kind != TOKEN_PUNCT || token_in(token - 1, ") ] ["));
+        if (!token_is(token, "[") || token_is(token + 1, "[") || follows_operand)
+            continue;
+        const Token *body = token_find(token, "{ ;");
+        if (token_is(body, "{"))
+            token = token_skip(body) - 1;
+    }
+    return false;
+}
+
+// A `return` ends its cell, and not the notebook. Only the last statement that ran can have taken one.
+static void write_last_statement(Replay *replay, const Item *item) {
+    const Token *first = item_token(item, 0);
+    if (token_is(first, "return") && first[1].kind == TOKEN_NUMBER && token_is(first + 2, ";"))
+        return;
+    g_autofree char *text = wording_of_item(replay->project, item);
+    if (!has_own_return(item)) {
+        replay_write(replay, "%s", text);
+        return;
+    }
+    g_autoptr(GString) inside = g_string_new(NULL);
+    append_indented(inside, text, 1);
+    replay_write(replay, "[&]() -> int { // leaving this ends only the cell\n%s    return 0;\n}();",
+                 inside->str);
+}
+
+static void write_step(Replay *replay, const Step *step, bool is_last) {
+    if (step->recipe) {
+        replay_buffer(replay, step);
+    } else if (!step->item) {
+        g_autofree char *text = g_strdup(step->text);
+        replay_write(replay, "%s%s", step->is_magic ? "// " : "",
+                     step->is_magic ? g_strdelimit(text, "\n\\", ' ') : text);
+    } else if (step->item->kind == ITEM_VARIABLE) {
         write_declaration(replay, step);
-        return true;
+    } else if (is_last) {
+        write_last_statement(replay, step->item);
+    } else {
+        g_autofree char *text = wording_of_item(replay->project, step->item);
+        replay_write(replay, "%s", text);
     }
-    if (step->declares->len)
-        declare(replay, step->declares->pdata[0], step);
-    g_autofree char *text = step->item ? wording_of_item(replay->project, step->item) : g_strdup(step->text);
-    write_line(replay, "%s%s", step->is_magic ? "// " : "",
-               step->is_magic ? g_strdelimit(text, "\n\\", ' ') : text);
-    return true;
 }
 
-static bool write_entry(Replay *replay, const Entry *entry, Keeping keeping, GError **error) {
-    bool is_same_cell = replay->entry && replay->entry->cell == entry->cell;
-    replay->entry = entry;
-    if (!is_same_cell)
-        write_line(replay, "\n// Cell [%d]%s", entry->cell->count,
-                   keeping == KEEP_ALL ? "" : ", as far as later cells need it");
-    write_constants(replay, entry);
+static bool may_start_work(const Step *step) {
+    return !step->item || tokens_contain(item_token(step->item, 0), tokens_end(step->item->tokens), "(");
+}
+
+static void write_steps(Replay *replay, const Entry *entry, Keeping keeping) {
     bool is_busy = false;
     for (guint index = 0; index < entry->steps->len; index++) {
         const Step *step = entry->steps->pdata[index];
-        if (step->item && token_is(item_token(step->item, 0), "return")) // it ends the cell, not the notebook
-            break;
-        bool is_dropped = keeping == KEEP_EFFECTS && !step->declares->len &&
-                          (step->is_magic || only_prints(step) || is_outdated(replay->project, entry, step));
-        if (is_dropped)
+        if (step->value || (step->is_magic && !step->recipe && keeping == KEEP_EFFECTS && !is_busy))
             continue;
+        const char *outdated = step->declares->len ? NULL : find_outdated(replay->project, entry, step);
+        if (outdated) {
+            replay_write(replay, "// Left out: a statement that used an earlier version of %s.", outdated);
+            continue;
+        }
         if (is_busy && step->is_magic) // a magic waits for all streams
-            write_line(replay, "__wb::finish();");
-        is_busy = !step->is_magic &&
-                  (is_busy || !step->item ||
-                   tokens_contain(item_token(step->item, 0), tokens_end(step->item->tokens), "("));
-        if (!write_step(replay, step, error))
-            return false;
+            replay_write(replay, "__wb::finish();");
+        is_busy = !step->is_magic && (is_busy || may_start_work(step));
+        write_step(replay, step, index + 1 == entry->steps->len);
     }
     if (is_busy)
-        write_line(replay, "__wb::finish();");
-    return true;
+        replay_write(replay, "__wb::finish();");
 }
 
-bool export_replay(Project *project, GError **error) {
-    const GPtrArray *entries = project->journal->entries;
-    g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
-    g_autoptr(GList) variables = g_hash_table_get_keys(project->scope->variables);
-    for (GList *each = variables; each; each = each->next)
-        g_hash_table_add(needed, each->data);
-    g_autofree Keeping *keeping = g_new(Keeping, entries->len);
-    for (guint index = entries->len; index-- > 0;)
-        keeping[index] = judge(project, index, needed);
+static bool has_code(const Entry *entry) {
+    for (guint index = 0; index < entry->steps->len; index++) {
+        const Step *step = entry->steps->pdata[index];
+        if (!step->is_magic || step->recipe)
+            return true;
+    }
+    return false;
+}
 
+static void write_entry(Replay *replay, Repeats *repeats, const Entry *entry, Keeping keeping) {
+    if (!has_code(entry) && !repeats_has_resets(repeats, entry))
+        return;
+    if (!replay->entry || replay->entry->cell != entry->cell) {
+        repeats_end_cell(repeats);
+        replay_write(replay, "\n// Cell [%d]%s", entry->cell->count,
+                     keeping == KEEP_ALL ? "" : ", which was run again: later cells may need what it did");
+    }
+    replay->entry = entry;
+    write_constants(replay, entry);
+    write_definitions_in_use(replay, entry);
+    repeats_begin_entry(repeats, entry);
+    bool is_hidden = keeping == KEEP_EFFECTS && entry->ending.has_printed;
+    if (is_hidden)
+        replay_write(replay, "__wb::hide_output();");
+    write_steps(replay, entry, keeping);
+    if (is_hidden)
+        replay_write(replay, "__wb::show_output();");
+}
+
+// A notebook destroys a variable when it is replaced, and else never. Returns whether main declares any
+// whose destructor may be the user's.
+static bool find_destructors(Project *project, const Keeping *keeping) {
+    g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
+    for (guint index = 0; index < project->journal->entries->len; index++) {
+        const Entry *entry = project->journal->entries->pdata[index];
+        for (guint at = 0; keeping[index] && at < entry->steps->len; at++) {
+            const Step *step = entry->steps->pdata[at];
+            for (guint name = 0; name < step->declares->len; name++) {
+                if (g_hash_table_contains(declared, step->declares->pdata[name]))
+                    project_warn(
+                        project, entry->cell->count,
+                        "replaced `%s`, whose destructor may be one of yours. The project destroys the old "
+                        "one only at its end, so what that prints or changes is missing.",
+                        (const char *)step->declares->pdata[name]);
+                if (step->may_have_destructor)
+                    g_hash_table_add(declared, step->declares->pdata[name]);
+            }
+        }
+    }
+    return g_hash_table_size(declared) > 0;
+}
+
+void export_replay(Project *project) {
+    const GPtrArray *entries = project->journal->entries;
+    g_autofree Keeping *keeping = select_entries(project);
+    caveats_find(project, keeping);
     g_autoptr(GString) kernels = g_string_new("#include \"notebook.cuh\"\n"), body = g_string_new(NULL);
-    g_autoptr(GHashTable) in_block = g_hash_table_new(NULL, NULL), meanings = g_hash_table_new(NULL, NULL),
-                          constants = g_hash_table_new(NULL, NULL),
+    g_autoptr(GHashTable) in_block = g_hash_table_new(NULL, NULL), locals = g_hash_table_new(NULL, NULL),
+                          meanings = g_hash_table_new(NULL, NULL), constants = g_hash_table_new(NULL, NULL),
                           fill_counts = g_hash_table_new(NULL, NULL);
-    Replay replay = {project, kernels, body, 1, in_block, meanings, constants, fill_counts};
+    Replay replay = {project, kernels, body, 1, in_block, locals, meanings, constants, fill_counts};
+    g_autoptr(Repeats) repeats = repeats_new(&replay, keeping);
     for (guint index = 0; index < entries->len; index++)
-        if (keeping[index] && !write_entry(&replay, entries->pdata[index], keeping[index], error))
-            return false;
+        if (keeping[index])
+            write_entry(&replay, repeats, entries->pdata[index], keeping[index]);
+    if (find_destructors(project, keeping))
+        replay_write(&replay,
+                     "\n__wb::hide_output(); // the notebook did not run its variables' destructors");
     while (--replay.depth)
-        write_line(&replay, "}");
+        replay_write(&replay, "}");
     g_string_append_printf(kernels, "\nint main() {%s}\n", body->str);
     project_add_text(project, "main.cu", "//", kernels->str);
     project_add_target(project, project->name, "main.cu", words_of(project->session->flags));
-    return true;
 }

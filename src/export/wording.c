@@ -70,7 +70,7 @@ static bool still_means(Project *project, const Item *item, const Token *begin, 
     g_autoptr(Tokens) input = tokens_new();
     tokens_append(input, begin, end);
     for (const Token *token = begin; token < end; token++)
-        if (token_is(token, "#") && token_is(token + 1, "include"))
+        if (token_in(token, "__LINE__ __FILE__") || (token_is(token, "#") && token_is(token + 1, "include")))
             return false;
     // No later cell's macro may win over a #define inside the item, so it is read as if by a new cell.
     g_autoptr(Source) reader = source_new("", 0, NULL, 0, NULL);
@@ -104,14 +104,30 @@ static char *spell_tokens(const Tokens *tokens) {
     return g_string_free(text, FALSE);
 }
 
+// Tokens have had their macros expanded. So a name among them that is a macro now was none then.
+static char *spell_item(const Project *project, const Item *item) {
+    g_autofree char *spelling = spell_tokens(item->tokens);
+    GString *text = g_string_new(spelling);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (const Token *token = item_token(item, 0); token->kind; token++) {
+        const Macro *macro = g_hash_table_lookup(project->scope->sides[SIDE_HOST].macros, token->text);
+        if (!macro || !macro_is_users(macro) || !g_hash_table_add(seen, (gpointer)macro))
+            continue;
+        g_autofree char *hiding = g_strdup_printf("#pragma push_macro(\"%1$s\")\n#undef %1$s\n", macro->name);
+        g_string_prepend(text, hiding);
+        g_string_append_printf(text, "\n#pragma pop_macro(\"%s\")", macro->name);
+    }
+    return g_string_free(text, FALSE);
+}
+
 char *wording_of_item(Project *project, const Item *item) {
     const Token *first = item_token(item, 0), *last = tokens_end(item->tokens) - 1;
     if (!first->position.source || first->position.source != last->position.source)
-        return spell_tokens(item->tokens);
+        return spell_item(project, item);
     const Tokens *typed = typed_tokens(project, first->position.source);
     const Token *begin = token_from(typed, first->offset), *end = token_from(typed, last->end_offset);
     return begin < end && still_means(project, item, begin, end) ? typed_text(typed, begin, end)
-                                                                 : spell_tokens(item->tokens);
+                                                                 : spell_item(project, item);
 }
 
 const char *wording_of_phrase(Project *project, const Phrase *phrase) {

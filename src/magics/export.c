@@ -1,6 +1,7 @@
 // %export: writes the notebook out as a project that nvcc builds.
+#include "compiler/folder.h"
 #include "compiler/words.h"
-#include "export/project.h"
+#include "export/caveats.h"
 #include "magics/shell.h"
 #include "magics/table.h"
 #include "session/state/devices.h"
@@ -43,8 +44,8 @@ static bool has_content(const Project *project) {
 static bool fill_project(Project *project, const Request *request, GError **error) {
     if (has_content(project)) {
         export_find_globals(project);
-        if (!export_replay(project, error) || (request->is_library && !export_library(project, error)) ||
-            !export_definitions(project, error))
+        export_replay(project);
+        if ((request->is_library && !export_library(project, error)) || !export_definitions(project, error))
             return false;
     } else if (request->is_library || !project->journal->program) {
         return fail(error, ERROR_USAGE,
@@ -73,6 +74,33 @@ static void report(const Project *project, const char *folder) {
                  files->str, command);
     for (char **note = words_of(project->notes); *note; note++)
         session_note(project->session, NOTE_WARNING, "%s", *note);
+    caveats_show(project);
+}
+
+// Cells may do what one C++ file can't, such as change what a name means. Only nvcc can tell whether they
+// have.
+static bool check_compiles(const Project *project, const char *folder, GError **error) {
+    Target check = *(Target *)project->targets->pdata[0];
+    if (!g_tree_lookup(project->files, "notebook.cuh"))
+        return true;
+    g_autofree char *scratch = g_dir_make_tmp("warpbook-XXXXXX", error);
+    if (!scratch)
+        return false;
+    g_autofree char *output = check.name = g_build_filename(scratch, "main.ptx", NULL);
+    g_autofree char *nvcc = export_nvcc_command(project, &check),
+                    *absolute = g_canonicalize_filename(folder, NULL);
+    g_autofree char *quoted = g_shell_quote(absolute), *quoted_scratch = g_shell_quote(scratch);
+    g_autofree char *command = g_strdup_printf(
+        "(cd %1$s && %2$s -ptx -w) >%3$s/log 2>&1 || mv %3$s/log %3$s/errors", quoted, nvcc, quoted_scratch);
+    bool has_run = shell_run(project->session, command, error);
+    g_autofree char *errors = folder_read(scratch, "errors", NULL);
+    folder_remove(scratch);
+    const char *first_end = errors ? strstr(errors, "\n\n") : NULL;
+    if (errors)
+        session_note(project->session, NOTE_WARNING,
+                     "The project needs an edit before it builds. nvcc says:\n%.*s",
+                     (int)(first_end ? first_end - errors : (ptrdiff_t)strlen(errors)), errors);
+    return has_run;
 }
 
 static bool build_library(const Project *project, const char *folder, GError **error) {
@@ -98,6 +126,8 @@ static bool run(MagicCall *call, GError **error) {
     if (!fill_project(&project, &request, error) || !project_save(&project, request.folder, error))
         return false;
     report(&project, request.folder);
+    if (!check_compiles(&project, request.folder, error))
+        return false;
     return !request.is_library || build_library(&project, request.folder, error);
 }
 
@@ -107,6 +137,8 @@ const Magic EXPORT_MAGIC = {
     .summary = "Write the definitions, buffers and launches out as a project that nvcc builds.",
     .help = "notebook.cuh has the definitions, and main.cu repeats what the cells did. The build file is "
             "CMake's, unless an option names another.\n"
+            "Notes name the cells that the project can't repeat exactly. A file that you have edited is "
+            "never replaced.\n"
             "--library also builds a shared library with C entry points, which Python can call.",
     .is_barrier = always,
     .run = run,

@@ -41,7 +41,8 @@ bool buffer_load(MagicCall *call, GError **error) {
         g_string_append_printf(extents, "%s%zu", index ? ", " : "", loaded->array.shape[index]);
     call->recipe = recipe_new(call->scope, name, loaded->array.type_name, extents->str,
                               plain->len < g_strv_length(words));
-    call->recipe->file = g_canonicalize_filename(path, NULL);
+    recipe_set_file(call->recipe, call->session, path, loaded->elements,
+                    array_length(&loaded->array) * loaded->array.element_bytes);
     g_autofree char *title = array_title(&loaded->array);
     if (call->run && call->run->options->is_quiet)
         return true;

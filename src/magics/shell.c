@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "compiler/toolkit.h"
 #include "magics/table.h"
+#include "session/run/journal.h"
 #include "session/state/devices.h"
 
 #include <sys/wait.h>
@@ -52,6 +53,7 @@ bool shell_run(Session *session, const char *command, GError **error) {
 }
 
 static bool run_adapted(Session *session, const char *command, GError **error) {
+    journal_add_shell_command(session);
     g_autofree char *adapted = shell_adapt(session, command);
     return shell_run(session, adapted, error);
 }

@@ -103,8 +103,24 @@ static json_t *follow(Run *run, json_t *request, int descriptor, GError **failur
     }
 }
 
+static void note_ending(Run *run, const json_t *reply) {
+    const Runner *runner = run->runner;
+    Ending *ending = &run->ending;
+    ending->last_statement = runner->board->statement;
+    ending->has_printed = runner->process.has_printed;
+    ending->has_read_input = runner->process.has_read_input;
+    bool has_trace = runner->board->crash_frames[0] != 0;
+    if (json_object_get(reply, "fault") || run->unsupported || (!reply && !has_trace))
+        ending->kind = ENDING_UNKNOWN;
+    else if (has_trace || json_object_get(reply, "refusal"))
+        ending->kind = ENDING_CUT_SHORT;
+    else
+        ending->kind = ENDING_ORDERLY;
+}
+
 static bool conclude(Run *run, json_t *reply, GError *failure, GError **error) {
     Session *session = run->session;
+    note_ending(run, reply);
     session_end_progress(session, &run->progress_id);
     if (run->report && reply)
         run_report_add_reply(run->report, reply);
@@ -181,6 +197,8 @@ bool execution_load(Run *run, GError **error) {
     GError *failure = NULL;
     int input = renew_input(&run->runner->process);
     run->runner->process.line_count = 0;
+    run->runner->process.has_printed = run->runner->process.has_read_input = false;
+    run->ending.process = run->runner->process.pid;
     json_auto_t *reply = follow(run, load_request(run), input, &failure);
     if (input >= 0)
         close(input);

@@ -13,6 +13,7 @@ session_sources = files(
   'report/outcome.c',
   'run/changes.c',
   'run/continuation.c',
+  'run/effects.c',
   'run/flags.c',
   'run/journal.c',
   'run/magic.c',

@@ -14,9 +14,11 @@
 #include <cstring>
 #include <ctime>
 #include <cuda_runtime.h>
+#include <functional>
 #include <iostream>
 #include <limits>
 #include <map>
+#include <new>
 #include <numeric>
 #include <sstream>
 #include <stdexcept>
@@ -40,11 +42,116 @@ inline void require(cudaError_t status) {
     exit(EXIT_FAILURE);
 }
 
-// As at the end of a cell: all work finishes, and a launch that failed is reported.
+// As at the end of a cell: all work finishes, and a call that failed is reported.
 inline void finish() {
-    require(cudaGetLastError());
+    cudaError_t status = cudaGetLastError();
     require(cudaDeviceSynchronize());
+    if (status != cudaSuccess)
+        fprintf(stderr, "CUDA error: %s\n", cudaGetErrorString(status));
 }
+
+// <unistd.h> would take names such as `sync`, `read` and `pipe`, which cells are free to use.
+extern "C" int dup(int) noexcept;
+extern "C" int dup2(int, int) noexcept;
+
+inline FILE *shown_output;
+
+// What is printed from here until show_output() goes nowhere.
+inline void hide_output() {
+    std::cout.flush();
+    fflush(stdout);
+    shown_output = fdopen(dup(fileno(stdout)), "w");
+    FILE *nowhere = fopen("/dev/null", "w");
+    dup2(fileno(nowhere), fileno(stdout));
+    fclose(nowhere);
+}
+
+inline void show_output() {
+    std::cout.flush();
+    fflush(stdout);
+    dup2(fileno(shown_output), fileno(stdout));
+    fclose(shown_output);
+}
+
+// A global that main constructs, at the point where its cell declared it.
+template <class T> class Room {
+  public:
+    using Type = T;
+    ~Room() {
+        place();
+    }
+    T &value() {
+        return *reinterpret_cast<T *>(bytes);
+    }
+    // Destroys what is there, and gives the address for the next.
+    void *place() {
+        if (std::exchange(is_taken, true))
+            reinterpret_cast<Box *>(bytes)->~Box();
+        return bytes;
+    }
+
+  private:
+    struct Box {
+        T value;
+    };
+    alignas(T) char bytes[sizeof(T)] = {};
+    bool is_taken = false;
+};
+
+// The size of each piece of device memory that is known.
+inline std::map<void *, size_t> &allocations() {
+    static auto *sizes = new std::map<void *, size_t>; // destructors may still free memory
+    return *sizes;
+}
+
+template <class T>
+cudaError_t track(bool is_managed, T **memory, size_t bytes, unsigned flags = cudaMemAttachGlobal) {
+    cudaError_t status = is_managed ? cudaMallocManaged(memory, bytes, flags) : cudaMalloc(memory, bytes);
+    if (status == cudaSuccess && bytes > 0)
+        allocations()[(void *)*memory] = bytes;
+    return status;
+}
+
+inline cudaError_t release(void *memory) {
+    allocations().erase(memory);
+    return cudaFree(memory);
+}
+
+// Copies of device memory, from which code can start again.
+class Snapshot {
+  public:
+    void add_allocations() {
+        require(cudaDeviceSynchronize());
+        for (const auto &allocation : allocations()) {
+            void *memory = allocation.first;
+            std::vector<char> bytes(allocation.second);
+            require(cudaMemcpy(bytes.data(), memory, bytes.size(), cudaMemcpyDefault));
+            restorers.push_back([memory, bytes = std::move(bytes)] {
+                if (allocations().count(memory) && allocations()[memory] == bytes.size())
+                    require(cudaMemcpy(memory, bytes.data(), bytes.size(), cudaMemcpyDefault));
+            });
+        }
+    }
+
+    // A __device__, __constant__ or __managed__ variable.
+    template <class T> void add(T &symbol) {
+        if constexpr (!std::is_const<T>::value) {
+            std::vector<char> bytes(sizeof(T));
+            require(cudaMemcpyFromSymbol(bytes.data(), symbol, bytes.size()));
+            restorers.push_back(
+                [&symbol, bytes] { require(cudaMemcpyToSymbol(symbol, bytes.data(), bytes.size())); });
+        }
+    }
+
+    void restore() const {
+        for (const auto &restorer : restorers)
+            restorer();
+        require(cudaDeviceSynchronize());
+    }
+
+  private:
+    std::vector<std::function<void()>> restorers;
+};
 
 using Shape = std::array<size_t, 3>;
 
@@ -61,7 +168,7 @@ inline size_t count(const void *buffer) {
 template <class T> T *allocate(Shape shape, bool is_unified) {
     T *made = nullptr;
     size_t bytes = std::max<size_t>(shape[0] * shape[1] * shape[2], 1) * sizeof(T);
-    require(is_unified ? cudaMallocManaged(&made, bytes) : cudaMalloc(&made, bytes));
+    require(track(is_unified, &made, bytes));
     require(cudaMemset(made, 0, bytes));
     require(cudaDeviceSynchronize());
     shape_of(made) = shape;
@@ -77,15 +184,17 @@ template <class T> T *unified_buffer(size_t rows, size_t columns = 1, size_t cha
     return allocate<T>({rows, columns, channels}, true);
 }
 
-// Puts `fresh` in the place of `old`. With the same extents, the address stays; and so do the values, if a
-// fill is to follow.
-template <class T> void renew(T *&old, T *fresh, bool keeps_values) {
-    bool is_alike = shape_of(old) == shape_of(fresh);
-    if (is_alike && !keeps_values)
-        require(cudaMemset(old, 0, count(old) * sizeof(T)));
-    require(cudaDeviceSynchronize());
-    require(cudaFree(is_alike ? fresh : old));
-    old = is_alike ? old : fresh;
+// Puts `fresh` in the place of `old`. With the same extents, the address stays.
+template <class T> void renew(T *&old, T *fresh) {
+    if (shape_of(old) == shape_of(fresh)) {
+        require(cudaMemcpy(old, fresh, count(old) * sizeof(T), cudaMemcpyDefault));
+        require(cudaDeviceSynchronize());
+        require(release(fresh));
+        return;
+    }
+    if (allocations().count(old)) // code may have pointed the name elsewhere
+        require(release(old));
+    old = fresh;
 }
 
 template <class T> void load(T *buffer, const std::string &name) {
@@ -136,11 +245,18 @@ template <class T> long long length(T extent) {
     return (long long)extent;
 }
 
-// p[k], wherever p points.
-template <class T> T fetch(const T *element) {
+// array[index], wherever the array lies.
+template <class T> std::remove_cv_t<T> fetch(const T *array, const char *, long long index) {
     std::remove_cv_t<T> value;
-    require(cudaMemcpy(&value, element, sizeof value, cudaMemcpyDefault));
+    require(cudaMemcpy(&value, array + index, sizeof value, cudaMemcpyDefault));
     return value;
+}
+
+// A device variable, with its value copied to the host.
+template <class T> T &refreshed(T &symbol) {
+    if constexpr (!std::is_const<T>::value)
+        require(cudaMemcpyFromSymbol((void *)&symbol, symbol, sizeof symbol));
+    return symbol;
 }
 
 } // namespace __wb

@@ -1,6 +1,7 @@
 // What has run, in order, for %export. It lasts until %reset.
 #pragma once
 
+#include "session/run/ending.h"
 #include "session/run/magic.h"
 
 // Some C++, before and after its macros were expanded.
@@ -17,20 +18,28 @@ typedef struct Recipe {
     GPtrArray *inputs;       // words: the names in `fill` of what the host must pass
     GPtrArray *input_values; // words: what it passes
     char *file;              // that it was read from, or NULL
+    GBytes *content;         // what was read, if the journal had room for it
+    gint64 read_at_us;       // by the wall clock
     bool is_unified;
 } Recipe;
 
 Recipe *recipe_new(const Scope *scope, const char *name, const char *type, const char *extents,
                    bool is_unified);
 void recipe_free(Recipe *recipe);
+// Notes the elements that were just read from a file, which may change before an export.
+void recipe_set_file(Recipe *recipe, Session *session, const char *path, const void *elements, size_t bytes);
 
 // A statement, a declaration, or a magic's line.
 typedef struct {
-    Item *item;     // NULL for a magic, and for a parameter of a repeated cell
-    char *text;     // of these two: the magic's line, or the parameter's declaration
-    Recipe *recipe; // of %buffer
+    Item *item;        // NULL for a magic, and for a parameter of a repeated cell
+    char *text;        // of these two: the magic's line, or the parameter's declaration
+    Recipe *recipe;    // of %buffer
+    const char *type;  // interned: that of the variable that it declares, if the runner has told; or NULL
+    const char *value; // interned: that of a parameter
     bool is_magic;
-    GPtrArray *declares; // interned names
+    bool may_have_destructor; // of the user's, for the variable that it declares
+    bool hides_code;          // a magic whose operands may print or change something
+    GPtrArray *declares;      // interned names
     GPtrArray *mentions;
 } Step;
 
@@ -42,24 +51,42 @@ typedef struct {
     GPtrArray *steps;
     GPtrArray *reads;     // the interned names of the earlier variables and buffers that it uses
     GPtrArray *constants; // of Item: those that its steps name, as they were then
+    GPtrArray *resets;    // of Item: the device variables that it defines with an initializer
     GHashTable *versions; // the interned name of any other definition that they name -> its closure_hash
-    bool has_state;       // it reaches a device variable or a global
+    const char *flags;    // interned: those that are neither macros nor folders
+    Ending ending;
+    guint snapshot, repeat;             // of a repeated cell: see RunOptions
+    bool is_partial;                    // some of what it did is in no step
+    bool reads_objects;                 // a variable that is neither a number nor a buffer may lead anywhere
+    bool has_state;                     // it reaches a device variable, a global or a static
+    bool has_destructors;               // it reaches a class of the user's that has one
+    bool changes_libraries, uses_files; // see effects.h
 } Entry;
 
 typedef struct {
     Source *cell;
     char *text; // without magics
-    char **flags, **sources;
+    char **flags, **sources, **arguments;
+    GHashTable *files;  // the absolute path of a header or a further file -> its Source, as it was built
+    gint64 built_at_us; // by the wall clock
 } Program;
 
 typedef struct {
     GPtrArray *entries;
-    Program *program; // the latest whole program, or NULL
-    GPtrArray *links; // the interned names of the libraries that code has used
+    Program *program;      // the latest whole program, or NULL
+    GArray *program_cells; // of int: the counts of the cells that were whole programs, without reruns
+    GArray *shell_cells;   // the same for those that ran shell commands
+    GPtrArray *links;      // the interned names of the libraries that code has used
     bool is_relocatable, is_incomplete;
+    bool allocates_otherwise; // see effects.h
 } Journal;
 
 Journal *journal_of(Session *session);
 
 // After a run, whether it has succeeded or not.
 void journal_add(Run *run, bool has_succeeded);
+// Notes that the current cell has run a shell command.
+void journal_add_shell_command(Session *session);
+
+// As Entry.flags has them.
+const char *journal_flags(char **flags);

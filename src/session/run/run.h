@@ -2,6 +2,7 @@
 #pragma once
 
 #include "session/build/build.h"
+#include "session/run/ending.h"
 #include "session/run/magic.h"
 
 struct Run {
@@ -19,6 +20,7 @@ struct Run {
     Runner *runner;
     json_t *fault, *unsupported; // the simulator's first report of each kind, or NULL
     json_t *findings;            // all of them
+    Ending ending;
     json_int_t lost_lines;
     guint last_confirmed; // among the declared variables: where to look for the next
     char *progress_id;

@@ -65,6 +65,7 @@ static void forward_output(Process *process, Frontend *frontend) {
             close_and_forget(&process->outputs[name]);
         for (ssize_t at = 0; at < length && name == STREAM_OUT; at++)
             process->line_count += bytes[at] == '\n';
+        process->has_printed |= length > 0;
         if (length > 0 && !process->is_muted)
             frontend->stream(frontend, name, bytes, (size_t)length);
     }
@@ -111,6 +112,7 @@ static bool ask_for_input(const Process *process, Frontend *frontend, GError **e
 
 static void give_input(Process *process, Frontend *frontend) {
     g_autofree char *line = frontend->take_input(frontend);
+    process->has_read_input = true;
     if (!line || dprintf(process->input, "%s\n", line) < 0)
         close_and_forget(&process->input);
 }

@@ -10,7 +10,8 @@ typedef struct {
     int lifeline; // when this closes, as it does if the kernel is killed, the whole group is killed
     int status;
     bool is_muted;
-    guint64 line_count; // of its standard output
+    bool has_printed, has_read_input; // since the owner cleared them
+    guint64 line_count;               // of its standard output
 } Process;
 
 // `descriptors` become its 3, 4, and so on.

@@ -1,0 +1,117 @@
+#include "export/caveats.h"
+
+#include "compiler/words.h"
+
+enum { MAX_NAMED_CELLS = 8 };
+
+void caveat_free(gpointer data) {
+    Caveat *caveat = data;
+    g_free(caveat->text);
+    g_array_unref(caveat->cells);
+    g_free(caveat);
+}
+
+void project_add_caveat(Project *project, NoteLevel level, int cell_count, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    Caveat *caveat = NULL;
+    for (guint index = 0; !caveat && index < project->caveats->len; index++)
+        if (!strcmp(((Caveat *)project->caveats->pdata[index])->text, text))
+            caveat = project->caveats->pdata[index];
+    if (!caveat) {
+        caveat = g_new(Caveat, 1);
+        *caveat = (Caveat){level, g_steal_pointer(&text), g_array_new(FALSE, FALSE, sizeof(int))};
+        g_ptr_array_add(project->caveats, caveat);
+    }
+    guint at = caveat->cells->len;
+    while (at > 0 && g_array_index(caveat->cells, int, at - 1) > cell_count)
+        at--;
+    if (at == 0 || g_array_index(caveat->cells, int, at - 1) != cell_count)
+        g_array_insert_val(caveat->cells, at, cell_count);
+}
+
+// "Cell [2]", "Cells [2], [3] and [5]".
+static char *name_cells(const GArray *cells) {
+    GString *text = g_string_new(cells->len > 1 ? "Cells " : "Cell ");
+    for (guint index = 0; index < MIN(cells->len, MAX_NAMED_CELLS); index++) {
+        if (index > 0)
+            g_string_append(text, index + 1 == cells->len ? " and " : ", ");
+        g_string_append_printf(text, "[%d]", g_array_index(cells, int, index));
+    }
+    if (cells->len > MAX_NAMED_CELLS)
+        g_string_append_printf(text, " and %u more", cells->len - MAX_NAMED_CELLS);
+    return g_string_free(text, FALSE);
+}
+
+void caveats_show(const Project *project) {
+    for (guint index = 0; index < project->caveats->len; index++) {
+        const Caveat *caveat = project->caveats->pdata[index];
+        g_autofree char *cells = name_cells(caveat->cells);
+        session_note(project->session, caveat->level, "%s %s", cells, caveat->text);
+    }
+}
+
+static void find_in_entry(Project *project, const Entry *entry) {
+    int count = entry->cell->count;
+    if (entry->is_partial && entry->ending.kind == ENDING_CUT_SHORT)
+        project_warn(
+            project, count,
+            "stopped in the middle of a statement. The project leaves that statement out, with what it "
+            "had printed or changed by then.");
+    else if (entry->is_partial)
+        project_warn(
+            project, count,
+            "ended in a device fault or was interrupted. The project has only the buffers and numbers "
+            "that were declared there, and not what was printed or changed.");
+    if (entry->ending.has_read_input)
+        project_warn(project, count, "read what you typed. The project must be given the same input.");
+    if (entry->uses_files)
+        project_warn(
+            project, count,
+            "opened files, which are not part of the project. It will see them as they are when it runs, "
+            "and only from this notebook's folder. It does not repeat %%save or %%%%writefile.");
+    const char *flags = journal_flags(words_of(project->session->flags));
+    if (entry->ending.kind != ENDING_NOT_RUN && entry->flags != flags)
+        project_warn(project, count, "had %s%s%s, but the whole project is built with %s%s%s.",
+                     *entry->flags ? "the flags `" : "no flags", entry->flags, *entry->flags ? "`" : "",
+                     *flags ? "`" : "none", flags, *flags ? "`" : "");
+    for (guint index = 0; index < entry->steps->len; index++) {
+        const Step *step = entry->steps->pdata[index];
+        if (step->hides_code)
+            project_warn(project, count,
+                         "ran host code in the line of a magic. That line is a comment in the project, so "
+                         "whatever the code printed or changed is missing.");
+        if (step->is_magic && g_str_has_prefix(step->text, "%reset") && count > 1)
+            project_inform(project, count, "ran %%reset, so the project starts there.");
+    }
+}
+
+// A new runner starts with new device variables, globals, statics and libraries.
+static void find_restarts(Project *project, const Keeping *keeping) {
+    const GPtrArray *entries = project->journal->entries;
+    GPid holder = 0;
+    for (guint index = 0; index < entries->len; index++) {
+        const Entry *entry = entries->pdata[index];
+        if (!keeping[index] || !(entry->has_state || entry->changes_libraries))
+            continue;
+        if (holder && holder != entry->ending.process)
+            project_warn(
+                project, entry->cell->count,
+                "ran in a new process, where device variables, statics and the state of libraries, such "
+                "as rand()'s, had started again. In the project they keep their values.");
+        holder = entry->ending.process;
+    }
+}
+
+void caveats_find(Project *project, const Keeping *keeping) {
+    const Journal *journal = project->journal;
+    for (guint index = 0; index < journal->entries->len; index++)
+        if (keeping[index])
+            find_in_entry(project, journal->entries->pdata[index]);
+    find_restarts(project, keeping);
+    for (guint index = 0; index < journal->shell_cells->len; index++)
+        project_inform(project, g_array_index(journal->shell_cells, int, index),
+                       "ran shell commands, which the project does not repeat.");
+}

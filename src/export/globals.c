@@ -1,0 +1,132 @@
+#include "export/globals.h"
+
+#include "cell/libraries.h"
+#include "cell/mentions.h"
+#include "cell/view.h"
+#include "export/wording.h"
+
+// The first token of a declaration's initializer, or the `;`. NULL if the declarator is not a name with
+// perhaps extents after it.
+static const Token *find_initializer(const Item *declaration) {
+    const Token *name = item_token(declaration, declaration->name_index), *token = name + 1;
+    if (declaration->names->len != 1 || !declaration->name_index || token_in(name - 1, "& &&"))
+        return NULL;
+    while (token_is(token, "["))
+        token = token_skip(token);
+    return token_in(token, "= ( { ;") ? token : NULL;
+}
+
+// Whether the declaration does the same before main as it would in its place.
+static bool stands_alone(const Project *project, const Item *declaration) {
+    const Token *name = item_token(declaration, declaration->name_index);
+    for (const Token *token = item_token(declaration, 0); token->kind; token++) {
+        if (token == name || !token_is_identifier(token))
+            continue;
+        if (scope_kind_of(project->scope, SIDE_HOST, token->text) != NAME_UNKNOWN || token_is(token + 1, "("))
+            return false;
+    }
+    return true;
+}
+
+static guint count_declarations(const Project *project, const char *name) {
+    guint count = 0;
+    for (guint index = 0; index < project->journal->entries->len; index++) {
+        const GPtrArray *steps = ((Entry *)project->journal->entries->pdata[index])->steps;
+        for (guint at = 0; at < steps->len; at++)
+            count += g_ptr_array_find(((Step *)steps->pdata[at])->declares, name, NULL);
+    }
+    return count;
+}
+
+static GlobalKind choose_kind(const Project *project, const Variable *variable) {
+    if (variable->is_buffer)
+        return GLOBAL_ASSIGNED;
+    const Token *initializer = find_initializer(variable->declaration);
+    if (!initializer || variable_needs_replay(variable))
+        return GLOBAL_MOVED;
+    const Token *begin = tokens_begin(variable->type), *end = tokens_end(variable->type);
+    if (token_is(end - 1, "*") || (variable->is_plain && !tokens_contain(begin, end, "const")))
+        return GLOBAL_ASSIGNED;
+    if (stands_alone(project, variable->declaration) && count_declarations(project, variable->name) <= 1)
+        return GLOBAL_MOVED;
+    return GLOBAL_CONSTRUCTED;
+}
+
+static void find_globals_of(Project *project, Item *item) {
+    const GPtrArray *mentions = item_view(item, VIEW_WHOLE)->mentions;
+    for (guint index = 0; !item->is_device && index < mentions->len; index++) {
+        const Variable *variable = scope_variable(project->scope, mentions->pdata[index]);
+        if (!variable || clashes_with_library(variable->name) || global_named(project, variable->name))
+            continue;
+        GlobalKind kind = choose_kind(project, variable);
+        g_hash_table_insert(project->globals, (gpointer)variable->name, GINT_TO_POINTER(kind));
+        if (kind == GLOBAL_MOVED)
+            find_globals_of(project, variable->declaration);
+    }
+}
+
+void export_find_globals(Project *project) {
+    g_autoptr(Closure) all = export_all_definitions(project->scope, SIDE_HOST);
+    for (guint index = 0; index < all->items->len; index++)
+        find_globals_of(project, all->items->pdata[index]);
+}
+
+const Variable *global_named(const Project *project, const char *name) {
+    return g_hash_table_contains(project->globals, name) ? scope_variable(project->scope, name) : NULL;
+}
+
+GlobalKind global_kind(const Project *project, const Variable *variable) {
+    return GPOINTER_TO_INT(g_hash_table_lookup(project->globals, variable->name));
+}
+
+// Outside a function a lambda has no captures, and needs none: what it uses is global too.
+static char *moved_declaration(Project *project, const Variable *variable) {
+    g_autofree char *typed = wording_of_item(project, variable->declaration);
+    GString *text = g_string_new(typed);
+    if (variable_needs_replay(variable))
+        g_string_replace(text, "[&]", "[]", 1);
+    return g_string_free(text, FALSE);
+}
+
+char *global_definition(Project *project, const Variable *variable) {
+    GlobalKind kind = global_kind(project, variable);
+    if (kind == GLOBAL_MOVED)
+        return moved_declaration(project, variable);
+    g_autofree char *type = variable_type_text(variable);
+    if (kind == GLOBAL_CONSTRUCTED)
+        return g_strdup_printf(
+            "__wb::Room<%1$s> __wb_room_%2$s;\nauto &%2$s = __wb_room_%2$s.value(); // made in main.cu", type,
+            variable->name);
+    // A library has no main, so a first value is worth having.
+    if (!variable->is_buffer && stands_alone(project, variable->declaration))
+        return wording_of_item(project, variable->declaration);
+    return g_strdup_printf("%s %s; // set in main.cu", type, variable->name);
+}
+
+bool global_is_set_by(const Project *project, const Variable *variable, const Step *step) {
+    if (variable->is_buffer)
+        return false;
+    if (global_kind(project, variable) == GLOBAL_MOVED)
+        return items_read_alike(step->item, variable->declaration);
+    g_autofree char *type = variable_type_text(variable);
+    return !g_strcmp0(type, step->type) && find_initializer(step->item);
+}
+
+char *global_setting(const Project *project, const Variable *variable, const Item *declaration) {
+    GlobalKind kind = global_kind(project, variable);
+    if (kind == GLOBAL_MOVED)
+        return NULL;
+    const Token *start = find_initializer(declaration), *end = tokens_end(declaration->tokens) - 1;
+    bool has_equals = token_is(start, "=");
+    g_autofree char *value = tokens_text(start + has_equals, end);
+    if (kind == GLOBAL_ASSIGNED)
+        return *value ? g_strdup_printf("%s = %s;", variable->name, value) : NULL;
+    const char *opening = "", *closing = "";
+    if (has_equals && !token_is(start + 1, "{")) {
+        bool is_array = token_is(tokens_end(variable->type) - 1, "]"); // of characters
+        opening = is_array ? "{" : "(";
+        closing = is_array ? "}" : ")";
+    }
+    return g_strdup_printf("new (__wb_room_%1$s.place()) decltype(__wb_room_%1$s)::Type%2$s%3$s%4$s;",
+                           variable->name, opening, value, closing);
+}

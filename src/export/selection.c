@@ -1,0 +1,86 @@
+// A liveness analysis: it walks the journal backwards, with the set of variables whose values matter later.
+#include "export/selection.h"
+
+const char *find_outdated(Project *project, const Entry *entry, const Step *step) {
+    for (guint index = 0; index < step->mentions->len; index++) {
+        const char *name = step->mentions->pdata[index];
+        const char *then = g_hash_table_lookup(entry->versions, name);
+        g_autofree char *now = then ? graph_hash(project->graph, name) : NULL;
+        if (g_strcmp0(then, now) != 0)
+            return name;
+    }
+    return NULL;
+}
+
+static void warn_of_outdated(Project *project, const Entry *entry) {
+    for (guint index = 0; index < entry->steps->len; index++) {
+        const char *name = find_outdated(project, entry, entry->steps->pdata[index]);
+        if (name)
+            project_warn(
+                project, entry->cell->count,
+                "used `%s`, which has since changed, itself or in something that it uses. The project has "
+                "only the new version: declarations use that, and other statements that used the old one are "
+                "left out. To keep both, give them different names; then restart, and run all.",
+                name);
+    }
+}
+
+static bool holds_any(GHashTable *names, const GPtrArray *candidates) {
+    for (guint index = 0; index < candidates->len; index++)
+        if (g_hash_table_contains(names, candidates->pdata[index]))
+            return true;
+    return false;
+}
+
+static bool has_effects(const Entry *entry, GHashTable *needed) {
+    if (entry->reads_objects || entry->has_state || entry->changes_libraries || entry->uses_files)
+        return true;
+    for (guint index = 0; index < entry->steps->len; index++)
+        if (holds_any(needed, ((Step *)entry->steps->pdata[index])->declares))
+            return true;
+    return holds_any(needed, entry->reads);
+}
+
+static void step_back(const Entry *entry, GHashTable *needed) {
+    for (guint index = 0; index < entry->steps->len; index++) {
+        const GPtrArray *declares = ((Step *)entry->steps->pdata[index])->declares;
+        bool is_parameter = ((Step *)entry->steps->pdata[index])->value; // it hides a name only for a while
+        for (guint at = 0; !is_parameter && at < declares->len; at++)
+            g_hash_table_remove(needed, declares->pdata[at]);
+    }
+    for (guint index = 0; index < entry->reads->len; index++)
+        g_hash_table_add(needed, entry->reads->pdata[index]);
+}
+
+static Keeping judge(Project *project, const Entry *entry, bool was_run_again, GHashTable *needed) {
+    if (was_run_again && entry->ending.has_printed && !entry->cell_id)
+        project_inform(project, entry->cell->count,
+                       "ran again later with the same text. The project prints only what the last run did.");
+    bool matters = has_effects(entry, needed);
+    if (was_run_again && !matters)
+        return KEEP_NOTHING;
+    if (matters || entry->ending.has_printed)
+        warn_of_outdated(project, entry);
+    step_back(entry, needed);
+    return was_run_again ? KEEP_EFFECTS : KEEP_ALL;
+}
+
+Keeping *select_entries(Project *project) {
+    const GPtrArray *entries = project->journal->entries;
+    g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GList) variables = g_hash_table_get_keys(project->scope->variables);
+    for (GList *each = variables; each; each = each->next)
+        g_hash_table_add(needed, each->data);
+    // A cell is known by its id or else by its text, and its entries from one request are neighbours.
+    g_autoptr(GHashTable) later_cells = g_hash_table_new(g_str_hash, g_str_equal);
+    Keeping *keeping = g_new(Keeping, entries->len);
+    bool was_run_again = false;
+    for (guint index = entries->len; index-- > 0;) {
+        const Entry *entry = entries->pdata[index];
+        if (index + 1 == entries->len || ((Entry *)entries->pdata[index + 1])->cell != entry->cell)
+            was_run_again =
+                !g_hash_table_add(later_cells, entry->cell_id ? entry->cell_id : entry->cell->text);
+        keeping[index] = judge(project, entry, was_run_again, needed);
+    }
+    return keeping;
+}
