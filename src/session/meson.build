@@ -25,9 +25,12 @@ session_sources = files(
   'build/build.c',
   'build/complaints.c',
   'build/device_half.c',
+  'build/identity.c',
+  'build/linking.c',
   'build/modules.c',
   'build/nvcc.c',
   'build/positions.c',
+  'build/provenance.c',
   'build/request.c',
   'build/second_opinion.c',
   'build/surroundings.c',
@@ -41,5 +44,5 @@ session_sources = files(
   'state/remote.c',
   'state/session.c',
 )
-session_lib = static_library('session', session_sources, dependencies: [cell, compiler, display])
-session = declare_dependency(link_with: session_lib, dependencies: [cell, compiler, display])
+session_lib = static_library('session', session_sources, dependencies: [cell, compiler, display, linker])
+session = declare_dependency(link_with: session_lib, dependencies: [cell, compiler, display, linker])

@@ -1,0 +1,18 @@
+// Which definitions a piece of device code was compiled from. Such code can outlive them, in a graph or
+// behind a pointer, and the cell that runs it is then told.
+#pragma once
+
+#include "session/state/session.h"
+
+typedef GArray Provenance;
+
+// `items` is a set of Item.
+Provenance *provenance_new(GHashTable *items);
+
+// The name of a definition that the mangled function uses, and that has been replaced since; or NULL.
+const char *provenance_replaced(const Provenance *provenance, const Scope *scope, const char *function);
+
+// For the runner's reports, which name a module by its path.
+void provenance_remember(Session *session, const char *path, Provenance *provenance);
+// Takes the runner's report that a kernel from an earlier cell's module has been launched.
+void provenance_note_launch(Session *session, const json_t *report);
