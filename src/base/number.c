@@ -66,9 +66,14 @@ char *number_text(NumberType type, const void *data, size_t index) {
         return g_strdup("nan");
     if (value == trunc(value) && fabs(value) < 1e10)
         return g_strdup_printf("%.0f", value);
-    if (type == NUMBER_F16 || type == NUMBER_BF16)
-        return g_strdup_printf("%.4g", value);
     char text[32];
+    if (type == NUMBER_F16 || type == NUMBER_BF16) {
+        // Four digits tell any two bfloat16 apart, but a half may need five.
+        g_snprintf(text, sizeof text, "%.4g", value);
+        bool is_vague = type == NUMBER_F16 &&
+                        fabs(g_ascii_strtod(text, NULL) - value) >= ldexp(1, MAX(ilogb(value), -14) - 11);
+        return is_vague ? g_strdup_printf("%.5g", value) : g_strdup(text);
+    }
     for (int digits = 6; digits <= 17; digits++) {
         g_snprintf(text, sizeof text, "%.*g", digits, value);
         double back = g_ascii_strtod(text, NULL);

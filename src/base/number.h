@@ -36,6 +36,10 @@ typedef struct {
     size_t shape[ARRAY_MAX_RANK];
     size_t first_index; // of a range, the index that its first element has along the first extent
     const void *data;
+    // What the compiler says of a struct:
+    size_t alignment;
+    bool is_flat;         // it owns no other memory, and has no virtual functions
+    bool bytes_are_value; // it has no padding, so equal values have equal bytes
 } Array;
 
 size_t number_bytes(NumberType type);

@@ -46,6 +46,8 @@ void write_unit_head(Writer *writer, const Needs *needs, const Closure *closure,
     write_preamble(writer, closure->scope->sides[SIDE_HOST].macros, needs->includes);
     if (closure->view == VIEW_DEVICE && needs_uses(needs, "__wb TODO __wb_unreachable"))
         write_line(writer, "#include <warpbook/elements.h>");
+    if (closure->view == VIEW_DEVICE && needs_uses(needs, "__wb"))
+        write_line(writer, "#include <warpbook/watch.h>");
     // A later cell may ask this one's cudaDeviceProp for a removed field.
     if (needs->has_old_forms || (!is_program && needs_uses(needs, "cudaDeviceProp*")))
         write_line(writer, "#include <" OLD_CUDA_HEADER ">");

@@ -23,7 +23,7 @@ typedef struct {
     json_t *values;
 } Listing;
 
-static json_t *number_json(NumberType type, const void *data, size_t index) {
+json_t *number_json(NumberType type, const void *data, size_t index) {
     double value = number_at(type, data, index);
     if (type == NUMBER_BOOL)
         return json_boolean(value != 0);
@@ -147,6 +147,17 @@ char *array_title(const Array *array) {
     for (int axis = 0; axis < array->rank; axis++)
         g_string_append_printf(title, "[%zu]", array->shape[axis]);
     return g_string_free(title, FALSE);
+}
+
+char *array_subscripts(const Array *array, size_t index) {
+    GString *text = g_string_new(NULL);
+    size_t stride = array_length(array);
+    for (int axis = 0; axis < array->rank; axis++) {
+        stride /= array->shape[axis];
+        g_string_append_printf(text, "[%zu]",
+                               index / stride % array->shape[axis] + (axis ? 0 : array->first_index));
+    }
+    return g_string_free(text, FALSE);
 }
 
 json_t *display_array(const Array *array) {

@@ -11,8 +11,9 @@ typedef struct {
     const char *name;
     char *type, *extents[ARRAY_MAX_RANK]; // host code
     int rank;
-    bool is_unified, has_expression;
-    char *seed; // a host expression, or NULL
+    bool is_unified;
+    Expression *fill; // or NULL
+    char *seed;       // a host expression, or NULL
 } Request;
 
 static void request_free(gpointer data) {
@@ -21,6 +22,7 @@ static void request_free(gpointer data) {
         g_free(request->extents[index]);
     g_free(request->type);
     g_free(request->seed);
+    expression_free(request->fill);
     g_free(request);
 }
 
@@ -103,19 +105,22 @@ static void write_fill_from_itself(MagicCall *call, const Request *request, cons
     append_declaration(call->code, request);
 }
 
-static bool write_fill(MagicCall *call, const Request *request, const char *text, GError **error) {
+static bool write_fill(MagicCall *call, Request *request, const char *text, GError **error) {
     g_autoptr(Tokens) tokens = expression_tokens(call, text, error);
-    g_autofree char *launch = tokens ? expression_compile(call, tokens, error) : NULL;
-    if (launch && scope_variable(call->scope, request->name) &&
+    request->fill = tokens ? expression_compile(call, tokens, error) : NULL;
+    if (!request->fill)
+        return false;
+    const char *launch = request->fill->launch->str;
+    if (scope_variable(call->scope, request->name) &&
         tokens_contain(tokens_begin(tokens), tokens_end(tokens), request->name))
         write_fill_from_itself(call, request, launch);
-    else if (launch)
+    else
         write_fill_in_place(call, request, launch);
-    if (launch && expression_describe(call, text, call->recipe))
+    if (expression_describe(call, text, call->recipe))
         call->recipe->seed = g_strdup_printf(request->seed ? "%#llxull + %s * %#llxull" : "%#llxull",
                                              expression_seed(request->name, 0), request->seed,
                                              expression_seed("", 1) - expression_seed("", 0));
-    return launch != NULL;
+    return true;
 }
 
 // Reads `NAME TYPE`, and returns the `[` after them; or NULL.
@@ -171,8 +176,7 @@ static bool prepare(MagicCall *call, GError **error) {
     const Token *equals = opening ? read_extents(call, request, opening, error) : NULL;
     if (!equals)
         return false;
-    request->has_expression = equals->kind != TOKEN_END;
-    if (!request->has_expression) {
+    if (!equals->kind) {
         append_making(call, request);
         append_declaration(call->code, request);
         return true;
@@ -206,6 +210,9 @@ static bool run(MagicCall *call, GError **error) {
     if (buffer_comes_from_file(call->arguments))
         return buffer_load(call, error);
     const Request *request = call->state;
+    if (expression_take_report(call, request->type))
+        return true;
+    expression_warn_of_hidden_names(call, request->fill);
     Array like = value_array(json_array_get(call->values, 0), request->name);
     like.rank = (int)json_array_size(call->values) - 1;
     for (int index = 0; index < like.rank; index++) {
@@ -220,7 +227,7 @@ static bool run(MagicCall *call, GError **error) {
     }
     const Buffer *earlier = buffers_find(call->session, request->name);
     guint version = earlier ? earlier->version : 0;
-    if (!buffers_make(call->session, &like, request->is_unified, request->has_expression, error))
+    if (!buffers_make(call->session, &like, request->is_unified, request->fill != NULL, error))
         return false;
     give_type(call->run, request->name);
     // A new version would make the next repeat start from this one's result.

@@ -1,5 +1,6 @@
 // %check: compares an array or a number with what it should be.
 #include "cell/lexer.h"
+#include "display/units.h"
 #include "magics/comparison.h"
 #include "magics/expression.h"
 #include "magics/fields.h"
@@ -7,12 +8,14 @@
 #include "session/run/operands.h"
 #include "session/run/run.h"
 
+#include <math.h>
+
 typedef struct {
     char *got, *want, *hint;
     Comparison comparison;
-    bool is_on_device;
-    bool wants_element_i; // B has no range of its own, so it is counted as A is
-    GPtrArray *names;     // that it mentions
+    Expression *expression; // B, if the device works it out; else NULL
+    bool got_has_range, want_has_range;
+    GPtrArray *names; // that it mentions
 } Check;
 
 static void check_free(gpointer data) {
@@ -20,6 +23,7 @@ static void check_free(gpointer data) {
     g_free(check->got);
     g_free(check->want);
     g_free(check->hint);
+    expression_free(check->expression);
     g_ptr_array_unref(check->names);
     g_free(check);
 }
@@ -42,14 +46,15 @@ static const Token *find_relation(const Token *begin, const Token *end) {
 }
 
 static bool refuse_tolerance(const MagicCall *call, const Check *check, GError **error) {
-    return check->comparison.tolerance >= 0 ||
-           magic_misuse(call, error, "the tolerance is %g, and must be 0 or more.",
+    return (check->comparison.tolerance >= 0 && isfinite(check->comparison.tolerance)) ||
+           magic_misuse(call, error, "the tolerance is %g, and must be a finite number, 0 or more.",
                         check->comparison.tolerance);
 }
 
 // Takes `within TOL [abs] "hint"` off the end.
 static bool parse_tail(MagicCall *call, Check *check, const Token *begin, const Token **end, GError **error) {
-    if (*end > begin && (*end)[-1].text[0] == '"' && (*end)[-1].kind == TOKEN_LITERAL) {
+    if (*end > begin && (*end)[-1].text[0] == '"' && (*end)[-1].kind == TOKEN_LITERAL &&
+        !(*end > begin + 1 && token_in(*end - 2, "== !="))) {
         g_autofree char *quoted = g_strndup((*end)[-1].text + 1, strlen((*end)[-1].text) - 2);
         check->hint = g_strcompress(quoted);
         --*end;
@@ -63,7 +68,7 @@ static bool parse_tail(MagicCall *call, Check *check, const Token *begin, const 
     *end = within;
     char *rest;
     check->comparison.tolerance = g_ascii_strtod(tolerance, &rest);
-    if (rest > tolerance && (!*rest || !strcmp(rest, "f")))
+    if (within[1].kind != TOKEN_NAME && rest > tolerance && (!*rest || !strcmp(rest, "f")))
         return refuse_tolerance(call, check, error);
     return *tolerance ? operands_add(call, tolerance, error)
                       : magic_misuse(call, error, "`within` needs a tolerance, such as 1e-4.");
@@ -78,26 +83,28 @@ static bool looks_like_array(const MagicCall *call, const Token *begin, const To
     return final_range(begin, end) || (token_is(begin, "host") && token_skip(begin + 1) == end);
 }
 
-static bool write_device_check(MagicCall *call, const Check *check, const Tokens *want, GError **error) {
+static bool write_device_check(MagicCall *call, Check *check, const Tokens *want, GError **error) {
     g_autofree char *got = operand_expression(call, check->got, error),
                     *title = g_strescape(check->got, NULL);
-    g_autofree char *launch = got ? expression_compile(call, want, error) : NULL;
-    const char *tolerance = call->operands->len ? ((Operand *)call->operands->pdata[0])->code : NULL;
-    if (launch)
-        g_string_append_printf(
-            call->code,
-            "{ __wb::Paused __wb_paused; auto &&__wb_held = %s; WbValue __wb_got = __wb::value(__wb_held);"
-            "if (!__wb_got.rank) warpbook_refuse(\"the left side is one number, so it has no i, row, col or "
-            "chan.\\n"
-            "Put an array there.\");"
-            "__wb::Space __wb_space = __wb::space(__wb_got, \"%s\", %lluull);"
-            "using __wb_W = __wb::Wanted<__wb::ElementOf<std::remove_reference_t<decltype(__wb_held)>>>;"
-            "WbValue __wb_want = __wb::scratch_like<__wb_W>(__wb_got); auto __wb_out = (__wb_W "
-            "*)__wb_want.data; %s"
-            "__wb::magic(%d, %s%s__wb_got, __wb_want); }",
-            got, title, expression_seed(check->got, 0), launch, call->index, tolerance ? tolerance : "",
-            tolerance ? ", " : "");
-    return launch != NULL;
+    check->expression = got ? expression_compile(call, want, error) : NULL;
+    if (!check->expression)
+        return false;
+    GString *code = call->code;
+    g_string_append_printf(code, "{ __wb::Paused __wb_paused; auto &&__wb_held = %s;", got);
+    g_string_append_printf(code,
+                           "WbValue __wb_got = __wb::value(__wb_held);"
+                           "__wb::Space __wb_space = __wb::space(__wb_got, \"%s\", %lluull);",
+                           title, expression_seed(check->got, 0));
+    g_string_append(
+        code, "using __wb_W = __wb::Wanted<__wb::ElementOf<std::remove_reference_t<decltype(__wb_held)>>>;"
+              "WbValue __wb_want = __wb::scratch_like<__wb_W>(__wb_got);"
+              "auto __wb_out = (__wb_W *)__wb_want.data;");
+    g_string_append_printf(code, "%s __wb::magic(%d, ", check->expression->launch->str, call->index);
+    if (call->operands->len) // the tolerance
+        g_string_append_printf(code, "%s, ", ((Operand *)call->operands->pdata[0])->code);
+    g_string_append_printf(code, "__wb_got, __wb::as_reported(__wb_want, __wb_found)%s); }",
+                           check->expression->array_shapes->str);
+    return true;
 }
 
 // `x >= 0 && x < 9` would be read as `x >= (0 && x < 9)`, and `0 <= x < 9` as `0 <= (x < 9)`; both would
@@ -169,11 +176,12 @@ static bool prepare(MagicCall *call, GError **error) {
     g_autoptr(Tokens) want = expression_tokens(call, check->want, error);
     if (!want)
         return false;
-    check->is_on_device = expression_uses_an_index(call, want) ||
-                          (looks_like_array(call, begin, relation) && expression_needs_device(call, want));
-    check->wants_element_i = !check->is_on_device && !final_range(relation + 1, end);
-    if (check->is_on_device)
+    check->got_has_range = final_range(begin, relation);
+    check->want_has_range = final_range(relation + 1, end);
+    if (expression_uses_an_index(call, want) ||
+        (looks_like_array(call, begin, relation) && expression_needs_device(call, want)))
         return write_device_check(call, check, want, error);
+    check->comparison.forgives_want = true;
     if (token_is(relation + 1, "{"))
         return expression_refuse_list(error);
     return operands_add(call, check->got, error) && operands_add(call, check->want, error);
@@ -219,9 +227,6 @@ static bool refuse_mismatch(const Array *got, const Array *want, const char *rel
         return fail(error, ERROR_CHECK_FAILED,
                     "%s has no elements, so nothing was checked.\nLook at its length, or at its range.",
                     got->name);
-    if (want->rank && array_length(got) > array_length(want))
-        return fail(error, ERROR_CHECK_FAILED, "%s has %zu elements, but %s has only %zu.", got->name,
-                    array_length(got), want->name, array_length(want));
     bool has_struct = got->type == NUMBER_OPAQUE || want->type == NUMBER_OPAQUE;
     if (has_struct ? got->type_name != want->type_name || !strchr("=!", *relation)
                    : want->lanes != 1 && want->lanes != got->lanes)
@@ -231,68 +236,104 @@ static bool refuse_mismatch(const Array *got, const Array *want, const char *rel
     return true;
 }
 
-static bool is_string(const MagicCall *call, const char *name) {
-    const Variable *variable = scope_variable(call->scope, g_intern_string(name));
-    return variable && variable->type && !variable_is_array(variable) &&
-           tokens_contain(tokens_begin(variable->type), tokens_end(variable->type), "string basic_string");
+static char *shape_text(const Array *array) {
+    GString *text = g_string_new(NULL);
+    for (int axis = 0; axis < array->rank; axis++)
+        g_string_append_printf(text, "[%zu]", array->shape[axis]);
+    return g_string_free(text, FALSE);
 }
 
-// An array may equal the start of a longer one, but a string is one value.
-static bool refuse_shorter_string(const MagicCall *call, const Array *got, const Array *want,
-                                  GError **error) {
+// `want` is B, or an array in it. A range on the left, or one with no end on the right, lets it be longer.
+static bool refuse_other_size(const Check *check, const Array *got, const Array *want, GError **error) {
+    if (want->rank <= 0)
+        return true;
+    size_t length = array_length(got), wanted = array_length(want);
+    const char *unit = !strcmp(got->type_name, "char") ? "character" : "element";
+    bool may_be_longer = check->got_has_range || g_str_has_suffix(want->name, ":]");
+    if (length > wanted)
+        return fail(error, ERROR_CHECK_FAILED, "%s has %zu %s%s, but %s has only %zu.", got->name, length,
+                    unit, plural(length), want->name, wanted);
+    if (length < wanted && !may_be_longer)
+        return fail(error, ERROR_CHECK_FAILED,
+                    "%s has %zu %s%s, but %s has %zu.\nTo check only so many, give a range: %s[0:%zu].",
+                    got->name, length, unit, plural(length), want->name, wanted, got->name, length);
+    g_autofree char *shape = shape_text(got), *wanted_shape = shape_text(want);
+    if (got->rank > 1 && want->rank > 1 && strcmp(shape, wanted_shape) != 0)
+        return fail(error, ERROR_CHECK_FAILED,
+                    "%s is %s, but %s is %s.\nTo compare them as flat arrays, give a range: %s[0:].",
+                    got->name, shape, want->name, wanted_shape, got->name);
+    return true;
+}
+
+static bool refuse_other_sizes(const MagicCall *call, const Array *got, const Array *want, GError **error) {
     const Check *check = call->state;
-    return *check->comparison.relation != '=' || array_length(got) == array_length(want) ||
-           !is_string(call, got->name) || !is_string(call, want->name) ||
-           fail(error, ERROR_CHECK_FAILED, "%s has %zu characters, but %s has %zu.", got->name,
-                array_length(got), want->name, array_length(want));
+    if (!check->expression)
+        return refuse_other_size(check, got, want, error);
+    const GPtrArray *titles = check->expression->array_titles;
+    for (guint index = 0; index < titles->len; index++) {
+        Array array =
+            value_array(json_array_get(call->values, call->operands->len + 2 + index), titles->pdata[index]);
+        if (!refuse_other_size(check, got, &array, error))
+            return false;
+    }
+    return true;
+}
+
+// Only a type's own operator== knows what its pointers mean, and only equal bytes prove anything of the rest.
+static bool refuse_bytes(const Check *check, const Array *got, GError **error) {
+    if (got->type != NUMBER_OPAQUE || got->bytes_are_value ||
+        (got->is_flat && *check->comparison.relation == '='))
+        return true;
+    return fail(error, ERROR_USAGE,
+                "a %s is more than plain numbers, so its bytes can't be compared.\nCheck its members, or let "
+                "C++ compare it: %%check (a %s b) == true.",
+                got->type_name, check->comparison.relation);
+}
+
+// A std::string leaves out the 0 that ends a literal.
+static void drop_terminator(const Array *got, Array *want) {
+    if (want->name[0] == '"' && want->rank == 1 && want->shape[0] != array_length(got))
+        want->shape[0]--;
 }
 
 static Elements *read_side(const MagicCall *call, const Check *check, bool is_want, GError **error) {
-    if (!check->is_on_device)
+    if (!check->expression)
         return operands_read(call, call->operands->len - 2 + is_want, false, error);
     return value_read(call->session, json_array_get(call->values, call->operands->len + is_want),
                       is_want ? check->want : check->got, false, error);
 }
 
-// Structs are equal member by member, whatever their padding holds.
-static char *compare(const MagicCall *call, const Array *got, const Array *want, char **summary) {
-    Comparison comparison = ((const Check *)call->state)->comparison;
-    g_autoptr(GArray) fields = *comparison.relation == '=' ? fields_of(call->session->scope, got) : NULL;
-    char *failure = fields ? NULL : compare_arrays(got, want, &comparison, summary);
-    for (guint index = 0; fields && index < fields->len && !failure; index++) {
-        const Field *field = &g_array_index(fields, Field, index);
-        Array got_field = field_array(got, field), want_field = field_array(want, field);
-        comparison.member = field->name;
-        g_clear_pointer(summary, g_free);
-        failure = compare_arrays(&got_field, &want_field, &comparison, summary);
-        g_free((void *)got_field.data);
-        g_free((void *)want_field.data);
-    }
-    return failure;
-}
-
 static bool run(MagicCall *call, GError **error) {
     Check *check = call->state;
+    if (expression_take_report(call, NULL))
+        return true;
+    expression_warn_of_hidden_names(call, check->expression);
     bool has_tolerance_operand = call->operands->len % 2;
     if (!refuse_stale_code(call, check, error) ||
         (has_tolerance_operand && !(operands_number(call, 0, 0, &check->comparison.tolerance, error) &&
                                     refuse_tolerance(call, check, error))))
         return false;
-    g_autoptr(Elements) got = read_side(call, check, false, error),
-                        want = got ? read_side(call, check, true, error) : NULL;
-    if (!want || (check->wants_element_i && !skip_to_range(&got->array, &want->array, error)) ||
-        !refuse_shorter_string(call, &got->array, &want->array, error) ||
-        !refuse_mismatch(&got->array, &want->array, check->comparison.relation, error))
+    g_autoptr(Elements) left = read_side(call, check, false, error),
+                        right = left ? read_side(call, check, true, error) : NULL;
+    if (!right)
         return false;
-    g_autofree char *summary = NULL, *failure = compare(call, &got->array, &want->array, &summary);
+    Array *got = &left->array, *want = &right->array;
+    drop_terminator(got, want);
+    if (!check->expression && !check->want_has_range && !skip_to_range(got, want, error))
+        return false;
+    if (!refuse_mismatch(got, want, check->comparison.relation, error) ||
+        !refuse_other_sizes(call, got, want, error))
+        return false;
+    g_autoptr(GArray) fields = fields_of(call->session->scope, got);
+    if (!fields && !refuse_bytes(check, got, error))
+        return false;
+    g_autofree char *failure = compare_arrays(got, want, fields, &check->comparison);
     if (failure)
         return fail(error, ERROR_CHECK_FAILED, "%s%s%s", failure, check->hint ? "\nHint: " : "",
                     check->hint ? check->hint : "");
-    bool is_shorter = want->array.rank && array_length(&want->array) > array_length(&got->array) &&
-                      !g_str_has_suffix(check->got, "]");
-    session_note(call->session, NOTE_PASS, "Check passed: `%s %s %s` (%s%s)", check->got,
-                 check->comparison.relation, check->want, summary,
-                 is_shorter ? "; the right side has more" : "");
+    g_autofree char *summary = comparison_summary(got);
+    session_note(call->session, NOTE_PASS, "Check passed: `%s %s %s` (%s)", check->got,
+                 check->comparison.relation, check->want, summary);
     return true;
 }
 
@@ -303,8 +344,10 @@ const Magic CHECK_MAGIC = {
     .help =
         "OP is ==, !=, <, <=, > or >=. If A is an array, B is an EXPR as in %buffer, where a bare array "
         "means its element i.\n"
-        "Floating point is equal when |got - want| <= TOL * (|want| + the mean |want|); with abs, when it is "
-        "<= TOL.\n"
+        "Arrays must agree in size and shape, unless a range is given. Integers are compared exactly.\n"
+        "Floating point is equal when |got - want| <= TOL * (|want| + s), where s allows for sums that "
+        "cancel; "
+        "with abs, when it is <= TOL.\n"
         "TOL is 1e-5 for float, 1e-12 for double, 1e-3 for half and 1e-2 for bfloat16. NaN never passes.\n"
         "  %check c == a + b\n"
         "  %check total[0] == n within 1e-4 \"Did every block add its sum?\"",

@@ -3,7 +3,10 @@
 #include "cell/lexer.h"
 #include "cell/mentions.h"
 #include "compiler/words.h"
+#include "prelude/warpbook/abi.h"
 #include "session/run/operands.h"
+#include "session/run/overflow.h"
+#include "session/run/run.h"
 
 static const char INDICES[] = "i row col chan";
 
@@ -14,6 +17,7 @@ typedef struct {
     GPtrArray *titles;           // as the user did
     GHashTable *bare;            // the indices of those that stand for their element i
     bool is_for_people;
+    GPtrArray *symbols; // the interned names of the __device__ variables that stand bare; may be NULL
 } Translation;
 
 static NameKind kind_of(void *scope, const char *name) {
@@ -197,7 +201,9 @@ static const char *element_format(const Translation *translation, const Token *n
     if (!translation->is_for_people)
         return range_colon(name + 1) ? "__wb::at(%s, __wb_index)"
                                      : "__wb::at(%s, i)"; // a range starts afresh
-    return variable->is_buffer ? "%s[i]" : variable->is_plain ? "%s" : "__wb::at(%s, i)";
+    if (variable && variable->is_buffer)
+        return "%s[i]";
+    return variable && variable->is_plain ? "%s" : "__wb::at(%s, i)";
 }
 
 static bool translate(Translation *translation, const Token *begin, const Token *end, bool wants_pointer,
@@ -215,7 +221,8 @@ static bool translate(Translation *translation, const Token *begin, const Token 
                 translation->is_for_people ? tokens_text(token, next) : host_expression(call, token, next);
             g_string_append_printf(translation->body, is_bare ? "__wb::at(%s, i)" : "%s",
                                    capture(translation, operand, tokens_text(token, next), is_bare));
-        } else if (variable_at(call, token)) {
+        } else if (variable_at(call, token) ||
+                   (token->is_free && device_variable_at(call, token) && range_colon(token + 1))) {
             next = range_colon(token + 1) ? token_skip(next) : next;
             g_autofree char *text = tokens_text(token, next);
             char *operand = operand_expression(call, text, error);
@@ -228,6 +235,8 @@ static bool translate(Translation *translation, const Token *begin, const Token 
         } else if (token->is_free && device_variable_at(call, token) && !wants_pointer &&
                    !token_in(next, "[ . ->")) {
             g_string_append_printf(translation->body, "__wb::at(%s, i)", token->text);
+            if (translation->symbols)
+                names_add(translation->symbols, token->text);
         } else if (token_opens(token)) {
             const Token *function =
                 token > begin && token_is(token, "(") && token[-1].kind == TOKEN_NAME ? token - 1 : NULL;
@@ -241,7 +250,40 @@ static bool translate(Translation *translation, const Token *begin, const Token 
     return true;
 }
 
-static char *define_kernel(const Translation *translation) {
+// Only those that it uses, since the others may be names of the user's.
+static void append_indices(GString *code, const Tokens *tokens) {
+    static const char *const DEFINITIONS[][2] = {{"row", "i / __wb_space.channels / __wb_space.columns"},
+                                                 {"col", "i / __wb_space.channels % __wb_space.columns"},
+                                                 {"chan", "i % __wb_space.channels"}};
+    g_string_append(code, "const int i = __wb_index + __wb_space.first_index;");
+    for (size_t index = 0; index < G_N_ELEMENTS(DEFINITIONS); index++) {
+        const Token *token = tokens_begin(tokens);
+        while (token->kind && !(is_index(token) && token_is(token, DEFINITIONS[index][0])))
+            token++;
+        if (token->kind)
+            g_string_append_printf(code, "const int %s = %s;", DEFINITIONS[index][0], DEFINITIONS[index][1]);
+    }
+}
+
+static void append_store(GString *code, const Translation *translation, const Tokens *tokens) {
+    g_autofree char *body = overflow_watch(translation->call->scope, translation->body->str, "__wb_watch");
+    const Token *first = tokens_begin(tokens);
+    // Neither braces nor a null pointer keep their meaning in a variable.
+    if (token_is(first, "{"))
+        g_string_append_printf(code, "__wb_out[__wb_index] = __wb_T %s;", body);
+    else if (tokens->len == 1 && token_in(first, "0 NULL"))
+        g_string_append(code, "using __wb_S = typename __wb::Stored<__wb_T, int>::Type;"
+                              "__wb_watch.store(__wb_out, __wb_index, static_cast<__wb_S>(0), 0);");
+    else
+        g_string_append_printf(
+            code,
+            "auto __wb_value = (%s); using __wb_S = typename __wb::Stored<__wb_T, "
+            "decltype(__wb_value)>::Type;"
+            "__wb_watch.store(__wb_out, __wb_index, static_cast<__wb_S>(__wb_value), __wb_value);",
+            body);
+}
+
+static char *define_kernel(const Translation *translation, const Tokens *tokens) {
     g_autoptr(GString) types = g_string_new(NULL), parameters = g_string_new(NULL);
     for (guint index = 0; index < translation->names->len; index++) {
         g_string_append_printf(types, ", class __wb_T%u", index);
@@ -251,42 +293,133 @@ static char *define_kernel(const Translation *translation) {
     g_autofree char *text = g_strconcat(parameters->str, translation->body->str, NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
     char *name = g_strdup_printf("__wb_each_%.12s", hash);
-    bool is_braced = translation->body->str[strspn(translation->body->str, " ")] == '{';
+    GString *code = translation->call->code;
     g_string_append_printf(
-        translation->call->code,
-        "template <class __wb_T%s> __global__ void %s(__wb_T *__wb_out, __wb::Space __wb_space%s) {"
-        "for (unsigned __wb_index = blockIdx.x * 256 + threadIdx.x; __wb_index < __wb_space.count; "
-        "__wb_index += "
-        "gridDim.x * 256) {"
-        "const int i = __wb_index + __wb_space.first_index, chan = i %% __wb_space.channels, "
-        "col = i / __wb_space.channels %% __wb_space.columns, row = i / __wb_space.channels / "
-        "__wb_space.columns;"
-        "__wb::Random __wb_random(__wb_space.seed, i); __wb_out[__wb_index] = %s(%s%s); } }",
-        types->str, name, parameters->str, is_braced ? "" : "static_cast<__wb_T>", is_braced ? "__wb_T" : "",
-        translation->body->str);
+        code,
+        "template <class __wb_T%s> __global__ void %s(__wb_T *__wb_out, __wb::Space __wb_space, "
+        "__wb::Report *__wb_report%s) {",
+        types->str, name, parameters->str);
+    g_string_append(code, "for (unsigned __wb_index = blockIdx.x * 256 + threadIdx.x; "
+                          "__wb_index < __wb_space.count; __wb_index += gridDim.x * 256) {");
+    append_indices(code, tokens);
+    g_string_append(code,
+                    "__wb::Random __wb_random(__wb_space.seed, i); __wb::Watch __wb_watch{__wb_report, i};");
+    append_store(code, translation, tokens);
+    g_string_append(code, "} }");
     return name;
 }
 
-char *expression_compile(MagicCall *call, const Tokens *tokens, GError **error) {
+static void add_array(Expression *expression, const char *title, char *shape) {
+    words_add(expression->array_titles, title);
+    g_string_append_printf(expression->array_shapes, ", %s", shape);
+    g_free(shape);
+}
+
+// Evaluates the host's operands, each once, and returns them as the kernel's arguments.
+static char *append_operands(Expression *expression, const Translation *translation) {
+    GString *arguments = g_string_new(NULL);
+    for (guint index = 0; index < translation->operands->len; index++) {
+        const char *title = translation->titles->pdata[index];
+        const Variable *variable = scope_variable(translation->call->scope, g_intern_string(title));
+        g_autofree char *quoted = g_strescape(title, NULL);
+        g_string_append_printf(expression->launch, "auto &&__wb_held_%u = %s;", index,
+                               (const char *)translation->operands->pdata[index]);
+        const char *least_length = "0";
+        if (g_hash_table_contains(translation->bare, GUINT_TO_POINTER(index))) {
+            least_length = g_str_has_suffix(title, "]") ? "__wb_space.count"
+                                                        : "__wb_space.first_index + __wb_space.count";
+            add_array(expression, title,
+                      g_strdup_printf("__wb::%s(__wb_held_%u)",
+                                      variable && variable->is_buffer ? "value" : "shape", index));
+        }
+        g_string_append_printf(arguments, ", __wb::capture(__wb_held_%u, \"%s\", %s)", index, quoted,
+                               least_length);
+    }
+    for (guint index = 0; index < translation->symbols->len; index++) {
+        const char *name = translation->symbols->pdata[index];
+        g_string_append_printf(expression->launch,
+                               "__wb::require_length(__wb::shape(%1$s), \"%1$s\", __wb_space);", name);
+        add_array(expression, name, g_strdup_printf("__wb::shape(%s)", name));
+    }
+    return g_string_free(arguments, FALSE);
+}
+
+static void find_hidden_names(Expression *expression, const MagicCall *call, const Tokens *tokens) {
+    for (const Token *token = tokens_begin(tokens); token->kind; token++) {
+        if (!is_index(token) || scope_kind_of(call->scope, SIDE_HOST, token->text) == NAME_UNKNOWN)
+            continue;
+        // The `col` inside `col[col]` can only be the index.
+        const Token *use = tokens_begin(tokens);
+        while (use->kind && !(use->text == token->text && token_is(use + 1, "[")))
+            use++;
+        if (!use->kind)
+            names_add(expression->hidden, token->text);
+    }
+}
+
+Expression *expression_compile(MagicCall *call, const Tokens *tokens, GError **error) {
     g_autoptr(GString) body = g_string_new(NULL);
     g_autoptr(GPtrArray) names = words_new(), operands = words_new(), titles = words_new();
+    g_autoptr(GPtrArray) symbols = g_ptr_array_new();
     g_autoptr(GHashTable) bare = g_hash_table_new(NULL, NULL);
-    Translation translation = {call, body, names, operands, titles, bare};
+    Translation translation = {call, body, names, operands, titles, bare, .symbols = symbols};
     if (!translate(&translation, tokens_begin(tokens), tokens_end(tokens), false, error))
         return NULL;
-    g_autofree char *name = define_kernel(&translation);
-    GString *launch = g_string_new(NULL);
-    g_string_printf(launch, "%s<<<__wb::blocks_for(__wb_space), 256>>>(__wb_out, __wb_space", name);
-    for (guint index = 0; index < operands->len; index++) {
-        g_autofree char *title = g_strescape(titles->pdata[index], NULL);
-        const char *least_length = !g_hash_table_contains(bare, GUINT_TO_POINTER(index)) ? "0"
-                                   : g_str_has_suffix(title, "]")
-                                       ? "__wb_space.count"
-                                       : "__wb_space.first_index + __wb_space.count";
-        g_string_append_printf(launch, ", __wb::capture(%s, \"%s\", %s)",
-                               (const char *)operands->pdata[index], title, least_length);
-    }
-    return g_string_free(g_string_append(launch, ");"), FALSE);
+    Expression *expression = g_new(Expression, 1);
+    *expression = (Expression){g_string_new(NULL), words_new(), g_string_new(NULL), g_ptr_array_new()};
+    g_autofree char *name = define_kernel(&translation, tokens);
+    g_autofree char *arguments = append_operands(expression, &translation);
+    g_string_append_printf(expression->launch,
+                           "__wb::Report *__wb_report = __wb::new_report();"
+                           "%s<<<__wb::blocks_for(__wb_space), 256>>>(__wb_out, __wb_space, __wb_report%s);"
+                           "const __wb::Report __wb_found = __wb::read_report(__wb_report, %d);",
+                           name, arguments, call->index);
+    find_hidden_names(expression, call, tokens);
+    return expression;
+}
+
+void expression_free(Expression *expression) {
+    if (!expression)
+        return;
+    g_string_free(expression->launch, TRUE);
+    g_ptr_array_unref(expression->array_titles);
+    g_string_free(expression->array_shapes, TRUE);
+    g_ptr_array_unref(expression->hidden);
+    g_free(expression);
+}
+
+void expression_warn_of_hidden_names(const MagicCall *call, const Expression *expression) {
+    for (guint index = 0; expression && index < expression->hidden->len && !call->run->options->is_quiet;
+         index++)
+        session_note(
+            call->session, NOTE_WARNING,
+            "`%1$s` has two meanings on line %2$d. In the expression it is the element's index, and not "
+            "your `%1$s`. To use yours there, give it another name.",
+            (const char *)expression->hidden->pdata[index], call->position.line);
+}
+
+bool expression_take_report(const MagicCall *call, const char *type) {
+    const json_t *value = json_array_get(call->values, 0);
+    if (json_get_integer(value, "rank") != WB_RANK_REPORT)
+        return false;
+    const json_t *indices = json_object_get(value, "shape");
+    json_int_t overflowed = json_integer_value(json_array_get(indices, 0)),
+               changed = json_integer_value(json_array_get(indices, 1));
+    if (call->run->options->is_quiet)
+        return true;
+    if (overflowed >= 0)
+        session_note(
+            call->session, NOTE_WARNING,
+            "A signed integer overflows in the expression on line %d, first for i = %lld. Work in 64 "
+            "bits, as in `(long long)i * i`; or in `unsigned`, if it is meant to wrap.",
+            call->position.line, overflowed);
+    if (changed >= 0)
+        session_note(
+            call->session, NOTE_WARNING,
+            "On line %d, `%s` can't hold every value of the expression; the first that it changes is "
+            "for i = %lld. Choose a wider type, or write a cast if that is meant.",
+            call->position.line, type, changed);
+    return true;
 }
 
 bool expression_describe(MagicCall *call, const char *text, Recipe *recipe) {

@@ -13,9 +13,25 @@ bool expression_refuse_list(GError **error);
 // Whether it differs from element to element, or calls device code. If not, the host can work it out.
 bool expression_needs_device(const MagicCall *call, const Tokens *tokens);
 
-// Appends the kernel's definition to the call's code. Returns the statement that launches it, which expects
-// `__wb_out`, a pointer to the elements, and `__wb_space`; or NULL.
-char *expression_compile(MagicCall *call, const Tokens *tokens, GError **error);
+typedef struct {
+    // The statements that run it. They expect `__wb_out`, a pointer to the elements, and `__wb_space`; and
+    // they leave `__wb_found`, a Report (prelude/warpbook/watch.h).
+    GString *launch;
+    GPtrArray *array_titles; // words: the operands that stand for their element i, if they are arrays
+    GString *array_shapes;   // a WbValue for each of those, after a comma; to be used after `launch`
+    GPtrArray *hidden;       // the interned names of the user's that its indices hide
+} Expression;
+
+// Appends the kernel's definition to the call's code. NULL on a mistake.
+Expression *expression_compile(MagicCall *call, const Tokens *tokens, GError **error);
+void expression_free(Expression *expression);
+
+// For the magic's `run`. The expression may be NULL.
+void expression_warn_of_hidden_names(const MagicCall *call, const Expression *expression);
+
+// After an overflow, or a value that the elements' `type` can't hold, `launch` makes a call of its own to the
+// magic. If this is that call, it shows the warning and returns true.
+bool expression_take_report(const MagicCall *call, const char *type);
 
 // The same EXPR in plain C++, for %export: sets the recipe's fill and inputs. Returns whether it is random.
 bool expression_describe(MagicCall *call, const char *text, Recipe *recipe);

@@ -1,11 +1,12 @@
 #include "magics/fields.h"
 
 #include "base/rounding.h"
+#include "cell/lexer.h"
 #include "cell/view.h"
 #include "display/array.h"
 #include "display/table.h"
 
-enum { MAX_FIELDS = 32, MAX_NESTING = 4, HEAD_ROWS = 8, TAIL_ROWS = 4 };
+enum { MAX_FIELDS = 1024, MAX_NESTING = 8, HEAD_ROWS = 8, TAIL_ROWS = 4 };
 
 // The struct as laid out so far.
 typedef struct {
@@ -43,6 +44,8 @@ static char *type_word(const Specifiers *specifiers) {
         return g_strdup(specifiers->type_name->text);
     const Token *begin = specifiers->begin, *end = specifiers->end,
                 *word = token_find(begin, "bool char short long float double ;");
+    if (tokens_contain(begin, end, "long") && tokens_contain(begin, end, "double"))
+        return g_strdup("long double");
     return g_strconcat(tokens_contain(begin, end, "unsigned") ? "u" : "", word < end ? word->text : "int",
                        NULL);
 }
@@ -79,47 +82,105 @@ static bool lay_out_numbers(Layout *layout, const char *word) {
 
 static bool lay_out(Layout *layout, const char *type_name);
 
+static bool lay_out_specifiers(Layout *layout, const Specifiers *specifiers) {
+    if (specifiers->tag_body || tokens_contain(specifiers->begin, specifiers->end,
+                                               "virtual alignas __align__ __attribute__ decltype __int128 <"))
+        return false;
+    g_autofree char *word = type_word(specifiers);
+    const Item *item = scope_item(layout->scope, SIDE_HOST, g_intern_string(word));
+    // `Outer::Point` is not the Point at the top level.
+    if (item && !*item->path && tokens_contain(specifiers->begin + 1, specifiers->end, "::"))
+        return false;
+    return lay_out(layout, word);
+}
+
+// A number, or the name of a constant that is set to one.
+static bool read_extent(const Scope *scope, const Token *token, guint64 *extent) {
+    const Item *item = token->kind == TOKEN_NAME ? scope_item(scope, SIDE_HOST, token->text) : NULL;
+    if (item && item->kind == ITEM_CONSTANT && !*item->path) {
+        const Token *name = item_token(item, item->name_index);
+        if (token_is(name + 1, "=") && token_is(name + 3, ";"))
+            token = name + 2;
+    }
+    return g_ascii_string_to_unsigned(token->text, 10, 1, MAX_FIELDS, extent, NULL);
+}
+
+// Places each element of the member `name`, whose extents, if it has any, start at `after`.
+static bool place_elements(Layout *layout, const Layout *one, const char *name, const Token *after) {
+    guint64 count;
+    if (!token_is(after, "[")) {
+        place(layout, one, name);
+        return token_in(after, ", ; = {") && layout->fields->len <= MAX_FIELDS;
+    }
+    if (!token_is(after + 2, "]") || !read_extent(layout->scope, after + 1, &count))
+        return false;
+    for (guint64 index = 0; index < count; index++) {
+        g_autofree char *element = g_strdup_printf("%s[%d]", name, (int)index);
+        if (!place_elements(layout, one, element, after + 3))
+            return false;
+    }
+    return true;
+}
+
 static bool add_member(Layout *layout, const Token *member) {
     Specifiers specifiers;
     Declarator declarator;
     if (token_in(member, "public private protected using typedef static static_assert ;"))
         return true;
-    if (!parse_declaration(member, NULL, &specifiers, &declarator) || specifiers.tag_body ||
-        tokens_contain(member, specifiers.end, "virtual alignas __align__ __attribute__ <"))
-        return false;
-    g_autofree char *word = type_word(&specifiers);
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(Field));
     Layout one = {layout->scope, fields, 0, 1, layout->nesting + 1};
-    if (!lay_out(&one, word))
+    if (!parse_declaration(member, NULL, &specifiers, &declarator) || !lay_out_specifiers(&one, &specifiers))
         return false;
     for (;; declarator = parse_declarator(declarator.end + 1, &specifiers, NULL)) {
-        const Token *after = declarator.name_end;
-        bool is_array = token_is(after, "[");
-        guint64 count = 1;
         if (declarator.name != declarator.begin || !token_in(declarator.end, ", ;") ||
-            (is_array && (!token_is(after + 2, "]") || token_is(after + 3, "[") ||
-                          !g_ascii_string_to_unsigned(after[1].text, 10, 1, MAX_FIELDS, &count, NULL))))
+            !place_elements(layout, &one, declarator.name->text, declarator.name_end))
             return false;
-        for (guint64 index = 0; index < count; index++) {
-            g_autofree char *element = g_strdup_printf("%s[%d]", declarator.name->text, (int)index);
-            place(layout, &one, is_array ? element : declarator.name->text);
-        }
-        if (layout->fields->len > MAX_FIELDS || token_is(declarator.end, ";"))
-            return layout->fields->len <= MAX_FIELDS;
+        if (token_is(declarator.end, ";"))
+            return true;
     }
 }
 
-static bool lay_out(Layout *layout, const char *type_name) {
-    const Item *item = scope_item(layout->scope, SIDE_HOST, g_intern_string(type_name));
-    if (!item)
-        return lay_out_numbers(layout, type_name);
-    if (item->kind != ITEM_TYPE || !item->body_index || item->is_template || layout->nesting > MAX_NESTING)
+// `typedef float real;` or `using real = float;`
+static bool lay_out_alias(Layout *layout, const Item *item) {
+    const Token *first = item_token(item, 0), *last = tokens_end(item->tokens) - 1;
+    bool is_using = token_is(first, "using") && token_is(first + 2, "=");
+    if (!is_using && !(token_is(first, "typedef") && last[-1].text == item->name))
         return false;
+    g_autofree char *type = is_using ? tokens_text(first + 3, last) : tokens_text(first + 1, last - 1);
+    g_autofree char *text = g_strconcat(type, " member;", NULL);
+    g_autoptr(Tokens) tokens = lex_text(text, NULL);
+    Specifiers specifiers;
+    Declarator declarator;
+    layout->nesting++;
+    return parse_declaration(tokens_begin(tokens), NULL, &specifiers, &declarator) &&
+           declarator.name == declarator.begin && token_is(declarator.begin + 1, ";") &&
+           lay_out_specifiers(layout, &specifiers);
+}
+
+// Whether types of two namespaces share the name.
+static bool is_ambiguous(const Scope *scope, const Item *item) {
+    const GPtrArray *items = scope_items(scope, SIDE_HOST, item->name);
+    for (guint index = 0; index < items->len; index++) {
+        const Item *other = items->pdata[index];
+        if (other->kind == ITEM_TYPE && other->name == item->name && strcmp(other->path, item->path) != 0)
+            return true;
+    }
+    return false;
+}
+
+static bool lay_out_item(Layout *layout, const Item *item) {
+    if (item->kind != ITEM_TYPE || item->is_template || layout->nesting > MAX_NESTING)
+        return false;
+    if (!item->body_index)
+        return lay_out_alias(layout, item);
     g_autoptr(Tokens) tokens = item_layout(item);
     const Token *first = tokens_begin(tokens), *body = token_find(first, "{");
-    if (first->kind == TOKEN_PRAGMA || tokens_contain(first, body, ": union enum") ||
+    if (first->kind == TOKEN_PRAGMA || tokens_contain(first, body, ": union") ||
+        tokens_contain(tokens_begin(item->tokens), tokens_end(item->tokens), "virtual") ||
         (layout->nesting && tokens_contain(first, body, "(")))
         return false;
+    if (tokens_contain(first, body, "enum"))
+        return layout->nesting && lay_out_numbers(layout, "int");
     for (const Token *member = body + 1; !token_closes(member); member = MAX(member_end(member), member + 1))
         if (!add_member(layout, member))
             return false;
@@ -127,27 +188,48 @@ static bool lay_out(Layout *layout, const char *type_name) {
     return layout->fields->len > 0;
 }
 
+static bool lay_out(Layout *layout, const char *type_name) {
+    const Item *item = scope_item(layout->scope, SIDE_HOST, g_intern_string(type_name));
+    if (!item)
+        return lay_out_numbers(layout, type_name);
+    return item->name && !is_ambiguous(layout->scope, item) && lay_out_item(layout, item);
+}
+
+// The definition of the type that the compiler spells so, or NULL.
+static const Item *find_type(const Scope *scope, const char *type_name) {
+    const char *colon = strrchr(type_name, ':'), *name = g_intern_string(colon ? colon + 1 : type_name);
+    const GPtrArray *items = scope_items(scope, SIDE_HOST, name);
+    for (guint index = 0; index < items->len; index++) {
+        const Item *item = items->pdata[index];
+        g_autofree char *qualified = g_strconcat(item->path, name, NULL);
+        if (item->kind == ITEM_TYPE && item->body_index && !item->is_attached &&
+            !strcmp(qualified, type_name))
+            return item;
+    }
+    return NULL;
+}
+
 GArray *fields_of(const Scope *scope, const Array *array) {
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(Field));
     Layout layout = {scope, fields, 0, 1, 0};
-    const char *colon = strrchr(array->type_name, ':');
-    if (array->type != NUMBER_OPAQUE || !lay_out(&layout, colon ? colon + 1 : array->type_name))
+    const Item *item =
+        array->type == NUMBER_OPAQUE && array->is_flat ? find_type(scope, array->type_name) : NULL;
+    if (!item || !lay_out_item(&layout, item))
         return NULL;
-    // The compiler's size bears the layout out. An aligned struct is padded to a power of two.
-    bool agrees = layout.bytes <= array->element_bytes && array->element_bytes <= round_up(layout.bytes, 16);
+    // The compiler's size and alignment must bear the layout out.
+    bool agrees = layout.alignment <= array->alignment &&
+                  round_up(layout.bytes, array->alignment) == array->element_bytes;
     return agrees ? g_steal_pointer(&fields) : NULL;
 }
 
 static void add_row(Table *table, json_t *values, const Array *array, const GArray *fields, size_t index) {
     table_begin_row(table);
-    table_add_cell(table, array->rank ? "[%zu]" : "", index + array->first_index);
+    table_take_cell(table, array_subscripts(array, index));
     for (guint at = 0; at < fields->len; at++) {
         const Field *field = &g_array_index(fields, Field, at);
         const char *place = (const char *)array->data + index * array->element_bytes + field->offset;
-        double number = number_at(field->type, place, 0);
         table_take_cell(table, number_text(field->type, place, 0));
-        bool is_whole = !number_is_floating(field->type) && number < 0x1p53;
-        json_array_append_new(values, is_whole ? json_integer((json_int_t)number) : json_figure(number));
+        json_array_append_new(values, number_json(field->type, place, 0));
     }
 }
 

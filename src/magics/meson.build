@@ -42,7 +42,8 @@ magics_sources = files(
   'show.c',
   'table.c',
   'timeline.c',
-  'who.c',
+  'tolerance.c',
+  'who.c', '../session/run/overflow.c',
   'writefile.c',
 )
 magics_dependencies = [session, export, formats, reference, cuda_headers]

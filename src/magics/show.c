@@ -9,7 +9,9 @@
 #include "session/run/operands.h"
 #include "session/state/buffers.h"
 
-static bool prepare_show(MagicCall *call, GError **error) {
+enum { MAX_COLUMNS = 32 };
+
+static bool add_operands(MagicCall *call, GError **error) {
     g_autoptr(Tokens) tokens = lex_text(call->arguments, NULL);
     if (!tokens->len)
         return magic_misuse(call, error, "what should it show?");
@@ -25,6 +27,29 @@ static bool prepare_show(MagicCall *call, GError **error) {
         if (!arguments_add_word(call, *word, error))
             return false;
     return true;
+}
+
+// What only C++ can look into, such as a vector of strings, comes as text.
+static bool prepare_show(MagicCall *call, GError **error) {
+    if (!add_operands(call, error))
+        return false;
+    for (guint index = 0; index < call->operands->len; index++) {
+        Operand *operand = call->operands->pdata[index];
+        g_autofree char *value = g_steal_pointer(&operand->code);
+        if (value)
+            operand->code = g_strconcat("__wb::Shown", strchr(value, '('), NULL);
+    }
+    return true;
+}
+
+static char *text_of(const json_t *value) {
+    gsize length;
+    g_autofree guchar *bytes = g_base64_decode(json_get_text(value, "bytes"), &length);
+    g_autofree char *text = g_utf8_make_valid(length ? (char *)bytes : "", (gssize)length);
+    json_int_t whole = json_integer_value(json_array_get(json_object_get(value, "shape"), 0));
+    if ((gsize)whole > length)
+        return g_strdup_printf("%s... (%lld bytes in all)", text, whole);
+    return g_steal_pointer(&text);
 }
 
 static char *element_text(const Array *array) {
@@ -44,14 +69,23 @@ static char *element_text(const Array *array) {
 
 static json_t *display_values(const MagicCall *call, const Array *array, bool names_a_number) {
     g_autoptr(GArray) fields = fields_of(call->session->scope, array);
-    if (fields || array->rank)
-        return fields ? display_fields(array, fields) : display_array(array);
+    if (fields && fields->len <= MAX_COLUMNS)
+        return display_fields(array, fields);
+    if (array->rank)
+        return display_array(array);
     g_autofree char *number = element_text(array), *line = g_strdup_printf("%s: %s", array->name, number);
     return display_text(names_a_number ? line : number);
 }
 
 static bool show(MagicCall *call, GError **error) {
-    for (guint index = 0; index < call->operands->len; index++) {
+    for (guint index = 0, passed = 0; index < call->operands->len; index++) {
+        const Operand *operand = call->operands->pdata[index];
+        const json_t *value = operand->code ? json_array_get(call->values, passed++) : NULL;
+        if (json_get_integer(value, "rank") == WB_RANK_TEXT) {
+            g_autofree char *text = text_of(value), *line = g_strdup_printf("%s: %s", operand->text, text);
+            session_show(call->session, display_text(line));
+            continue;
+        }
         g_autoptr(Elements) elements = operands_read(call, index, true, error);
         if (!elements)
             return false;
@@ -76,9 +110,7 @@ static json_t *result_bundle(MagicCall *call, GError **error) {
     const json_t *value = json_array_get(call->values, 0);
     json_int_t rank = call->operands->len ? 1 : json_get_integer(value, "rank");
     if (rank == WB_RANK_TEXT) {
-        gsize length;
-        g_autofree guchar *bytes = g_base64_decode(json_get_text(value, "bytes"), &length);
-        g_autofree char *text = g_utf8_make_valid(length ? (char *)bytes : "", (gssize)length);
+        g_autofree char *text = text_of(value);
         return display_text(text);
     }
     if (rank == WB_RANK_POINTER) {

@@ -29,13 +29,16 @@ json_t *values_describe(const WbValue *values, int count) {
         g_autofree char *bytes = value->rank == 0 || value->rank == WB_RANK_TEXT
                                      ? g_base64_encode(value->data, inline_bytes)
                                      : NULL;
-        json_array_append_new(all, json_pack("{s:I, s:s, s:i, s:i, s:I, s:i, s:[III], s:I, s:s*}", "address",
-                                             (json_int_t)(uintptr_t)value->data, "type_name", type_name,
-                                             "type", value->type, "lanes", value->lanes, "element_bytes",
-                                             (json_int_t)value->element_bytes, "rank", value->rank, "shape",
-                                             (json_int_t)value->shape[0], (json_int_t)value->shape[1],
-                                             (json_int_t)value->shape[2], "first_index",
-                                             (json_int_t)value->first_index, "bytes", bytes));
+        json_t *described = json_pack(
+            "{s:I, s:s, s:i, s:i, s:I, s:i, s:[III], s:I, s:s*}", "address",
+            (json_int_t)(uintptr_t)value->data, "type_name", type_name, "type", value->type, "lanes",
+            value->lanes, "element_bytes", (json_int_t)value->element_bytes, "rank", value->rank, "shape",
+            (json_int_t)value->shape[0], (json_int_t)value->shape[1], (json_int_t)value->shape[2],
+            "first_index", (json_int_t)value->first_index, "bytes", bytes);
+        json_object_update_new(described, json_pack("{s:I, s:b, s:b}", "alignment",
+                                                    (json_int_t)value->alignment, "is_flat", value->is_flat,
+                                                    "bytes_are_value", value->bytes_are_value));
+        json_array_append_new(all, described);
     }
     return all;
 }

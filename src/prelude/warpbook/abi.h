@@ -8,9 +8,10 @@
 extern "C" {
 #endif
 
-enum { WB_RANK_POINTER = -1, WB_RANK_TEXT = -2, WB_RANK_NOTHING = -3 };
+enum { WB_RANK_POINTER = -1, WB_RANK_TEXT = -2, WB_RANK_NOTHING = -3, WB_RANK_REPORT = -4 };
 
-// A number (of rank 0), an array, a pointer of unknown length, or text.
+// A number (of rank 0), an array, a pointer of unknown length, or text. A report's shape has the first
+// element that overflowed and the first that its type changed, or -1: see watch.h.
 typedef struct {
     const void *data;
     const char *type_name; // the compiler's name for a function that has the element type as its T
@@ -19,6 +20,8 @@ typedef struct {
     int rank;
     size_t shape[3];
     size_t first_index;
+    size_t alignment; // these three are as in base/number.h
+    int is_flat, bytes_are_value;
 } WbValue;
 
 typedef struct {

@@ -28,6 +28,8 @@
 
 #include <warpbook/abi.h>
 #include <warpbook/elements.h>
+#include <warpbook/watch.h>
+
 #include <warpbook/host/cell.h>
 #include <warpbook/host/values.h>
 

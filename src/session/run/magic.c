@@ -3,6 +3,7 @@
 #include "cell/lexer.h"
 #include "session/run/journal.h"
 #include "session/run/operands.h"
+#include "session/run/overflow.h"
 
 const Magic *magic_find(const Session *session, const char *name) {
     for (const Magic *const *magic = session->magics; *magic; magic++)
@@ -68,7 +69,8 @@ char *magic_expand(Session *session, GPtrArray *calls, const Reading *reading, c
         magic_place_error(call, error);
         return NULL;
     }
-    return call->code->len ? g_strdup(call->code->str) : operands_code(call);
+    g_autofree char *code = call->code->len ? g_strdup(call->code->str) : operands_code(call);
+    return overflow_watch_lengths(call->scope, code);
 }
 
 void magic_call_free(MagicCall *call) {

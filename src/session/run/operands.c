@@ -81,7 +81,8 @@ char *host_expression(const MagicCall *call, const Token *begin, const Token *en
         }
         const Token *closing = MIN(token_skip(token + 1), end) - 1;
         g_autofree char *index = host_expression(call, token + 2, closing);
-        g_string_append_printf(code, "__wb::fetch(%s, \"%s\", %s)", token->text, token->text, index);
+        g_string_append_printf(code, "__wb::fetch(%s, \"%s\", __wb::length(%s))", token->text, token->text,
+                               index);
         token = closing;
     }
     return g_string_free(code, FALSE);
@@ -199,7 +200,10 @@ Array value_array(const json_t *value, const char *name) {
                    .lanes = (int)json_get_integer(value, "lanes"),
                    .element_bytes = (size_t)json_get_integer(value, "element_bytes"),
                    .rank = (int)json_get_integer(value, "rank"),
-                   .first_index = (size_t)json_get_integer(value, "first_index")};
+                   .first_index = (size_t)json_get_integer(value, "first_index"),
+                   .alignment = (size_t)json_get_integer(value, "alignment"),
+                   .is_flat = json_get_flag(value, "is_flat"),
+                   .bytes_are_value = json_get_flag(value, "bytes_are_value")};
     for (size_t index = 0; index < ARRAY_MAX_RANK; index++)
         array.shape[index] =
             (size_t)json_integer_value(json_array_get(json_object_get(value, "shape"), index));

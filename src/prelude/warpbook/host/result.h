@@ -20,6 +20,9 @@ WB_DETECT(is_on_device, decltype(std::declval<T &>().data().get()))
 template <class T>
 constexpr bool is_text = std::is_convertible<T &, std::string_view>::value && !std::is_null_pointer<T>::value;
 
+template <class T>
+constexpr bool is_wide = std::is_same<T, __int128>::value || std::is_same<T, unsigned __int128>::value;
+
 // Its `data` is null for a pointer that the host can't follow.
 template <class T> std::string_view text_of(T &value) {
     if constexpr (std::is_array<T>::value) {
@@ -40,6 +43,23 @@ struct Words {
     std::ostringstream out;
     bool has_hidden = false;
 
+    // As short as reads back the same.
+    template <class T> void add_floating(T value, int most_digits) {
+        char text[64];
+        for (int digits = std::min(6, most_digits); digits <= most_digits; digits++) {
+            snprintf(text, sizeof text, "%.*Lg", digits, (long double)value);
+            if ((T)strtold(text, nullptr) == value)
+                break;
+        }
+        out << text;
+    }
+
+    void add_wide(unsigned __int128 magnitude) {
+        if (magnitude >= 10)
+            add_wide(magnitude / 10);
+        out << (int)(magnitude % 10);
+    }
+
     template <class T> void add_number(const T &value) {
         if constexpr (std::is_same<T, bool>::value)
             out << (value ? "true" : "false");
@@ -47,10 +67,12 @@ struct Words {
             value >= ' ' && value <= '~' ? out << '\'' << value << '\'' : out << +value;
         else if constexpr (std::is_enum<T>::value)
             out << +(std::underlying_type_t<T>)value;
+        else if constexpr (std::is_floating_point<T>::value)
+            add_floating(value, std::numeric_limits<T>::max_digits10);
         else if constexpr (std::is_arithmetic<T>::value)
             out << +value;
         else if constexpr (Element<T>::lanes == 1 && std::is_convertible<T, float>::value)
-            out << (float)value;
+            add_floating((float)value, 5);
         else
             for (int lane = 0; lane < Element<T>::lanes; lane++) {
                 out << (lane ? ", " : "(");
@@ -88,8 +110,11 @@ struct Words {
 
     template <class Value> void add(Value &value) {
         using T = std::remove_cv_t<Value>;
-        if constexpr (Element<T>::type != OPAQUE) {
+        if constexpr (Element<T>::type != OPAQUE || std::is_same<T, long double>::value) {
             add_number(const_cast<const T &>(value));
+        } else if constexpr (is_wide<T>) {
+            out << (value < 0 ? "-" : "");
+            add_wide(value < 0 ? -(unsigned __int128)value : value);
         } else if constexpr (std::is_pointer<T>::value) {
             const char *characters = nullptr;
             if constexpr (is_text<T>)
@@ -119,6 +144,8 @@ struct Words {
 template <class T> constexpr bool needs_words() {
     if constexpr (Element<T>::type != OPAQUE || is_on_device<T>)
         return false;
+    else if constexpr (std::rank<T>::value > 3 || is_wide<T>)
+        return true;
     else if constexpr (std::is_array<T>::value || (is_container<T> && !is_printable<T>))
         return needs_words<ElementOf<T>>() || is_iterable<ElementOf<T>> ||
                !std::is_trivially_destructible<ElementOf<T>>::value;
@@ -126,12 +153,79 @@ template <class T> constexpr bool needs_words() {
         return is_printable<T> || is_iterable<T> || is_tuple<T> || is_optional<T> || is_duration<T>;
 }
 
+template <class T> std::string words_for(T &operand) {
+    Words words;
+    words.add(operand);
+    if (words.has_hidden)
+        words.out << "\n{?} has no operator<< to show it. Define one, or name a member.";
+    return words.out.str();
+}
+
+inline WbValue text_value(std::string_view text) {
+    return {text.data(), name_of<char>(), I8, 1, 1, WB_RANK_TEXT, {text.size()}, 0};
+}
+
+// %show has tables for arrays of numbers and of plain structs, even those with an operator<<.
+template <class T> constexpr bool fits_table() {
+    if constexpr (std::is_same<T, std::vector<bool>>::value || std::rank<T>::value > 3) {
+        return false;
+    } else {
+        using E = ElementOf<T>;
+        if (std::is_pointer<T>::value || is_on_device<T> || Element<E>::type != OPAQUE)
+            return true;
+        return std::is_trivially_destructible<E>::value && !is_iterable<E> &&
+               (std::is_aggregate<E>::value || !needs_words<E>());
+    }
+}
+
+template <class T> struct Span {
+    const T *first, *last;
+    const T *begin() const {
+        return first;
+    }
+    const T *end() const {
+        return last;
+    }
+};
+
+// An operand of %show.
+class Shown {
+    std::string words;
+    WbValue found;
+
+  public:
+    template <class Reference> explicit Shown(Reference &&operand) {
+        if constexpr (fits_table<std::remove_cv_t<std::remove_reference_t<Reference>>>())
+            found = value(operand);
+        else
+            found = text_value(words = words_for(operand));
+    }
+
+    // A range may lie on the device, so its elements are copied first.
+    template <class T> explicit Shown(Range<T> &&range) {
+        if constexpr (fits_table<T[1]>()) {
+            found = range.narrowed;
+        } else {
+            std::vector<std::aligned_storage_t<sizeof(T), alignof(T)>> bytes(range.size());
+            warpbook_read(bytes.data(), range.data(), 0, range.size() * sizeof(T));
+            const T *first =
+                std::is_trivially_destructible<T>::value ? (const T *)bytes.data() : range.data();
+            Span<T> span = {first, first + range.size()};
+            found = text_value(words = words_for(span));
+        }
+    }
+
+    operator WbValue() const {
+        return found;
+    }
+};
+
 // A cell's last expression stands before a comma and one of these, which a void one passes by.
 struct Result {
     int index;
 
     void show(std::string_view text) const {
-        magic(index, WbValue{text.data(), name_of<char>(), I8, 1, 1, WB_RANK_TEXT, {text.size()}, 0});
+        magic(index, text_value(text));
     }
 };
 
@@ -150,11 +244,7 @@ template <class Reference> void operator,(Reference &&operand, Result result) {
     } else if constexpr (is_text<T>) {
         result.show(text_of(operand));
     } else if constexpr (needs_words<T>()) {
-        Words words;
-        words.add(operand);
-        if (words.has_hidden)
-            words.out << "\n{?} has no operator<< to show it. Define one, or name a member.";
-        result.show(words.out.str());
+        result.show(words_for(operand));
     } else {
         magic(result.index, value(operand));
     }

@@ -1,25 +1,16 @@
 // How a magic's operands reach the kernel: each becomes a WbValue, whatever its C++ type.
 #pragma once
 
-struct __half;
 struct __half2;
-struct __nv_bfloat16;
 struct __nv_bfloat162;
 
 namespace __wb {
 
-// In the order of NumberType.
-enum { OPAQUE, BOOL, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64 };
-
 template <class T> constexpr int number_type() {
-    if constexpr (std::is_same<T, bool>::value)
-        return BOOL;
-    else if constexpr (std::is_enum<T>::value)
-        return number_type<std::underlying_type_t<T>>();
-    else if constexpr (std::is_integral<T>::value && sizeof(T) <= 8)
-        return I8 + 2 * __builtin_ctz(sizeof(T)) + std::is_unsigned<T>::value;
+    if constexpr (std::is_enum<T>::value)
+        return Scalar<std::underlying_type_t<T>>::type;
     else
-        return std::is_same<T, float>::value ? F32 : std::is_same<T, double>::value ? F64 : OPAQUE;
+        return Scalar<T>::type;
 }
 
 template <class T> struct Element { static constexpr int type = number_type<T>(), lanes = 1; };
@@ -45,9 +36,7 @@ WB_VECTORS(float, F32)
 WB_VECTORS(double, F64)
 #pragma GCC diagnostic pop
 WB_ELEMENT(dim3, U32, 3)
-WB_ELEMENT(__half, F16, 1)
 WB_ELEMENT(__half2, F16, 2)
-WB_ELEMENT(__nv_bfloat16, BF16, 1)
 WB_ELEMENT(__nv_bfloat162, BF16, 2)
 #undef WB_VECTORS
 #undef WB_ELEMENT
@@ -81,15 +70,41 @@ using ElementOf = std::remove_cv_t<
 
 template <class T> WbValue type() {
     static_assert(!std::is_void<T>::value, "a void * has no element type: cast it, as in (float *)p");
-    return {nullptr, name_of<T>(), Element<T>::type, Element<T>::lanes, sizeof(T), WB_RANK_NOTHING, {}, 0};
+    WbValue made = {nullptr, name_of<T>(), Element<T>::type, Element<T>::lanes, sizeof(T), WB_RANK_NOTHING};
+    made.alignment = alignof(T);
+    made.is_flat = std::is_trivially_destructible<T>::value && !std::is_polymorphic<T>::value;
+    made.bytes_are_value = std::has_unique_object_representations<T>::value && !is_container<T>;
+    return made;
 }
 
 // `%buffer x float[2][3]` is read as a call of this, so the compiler checks that extents are integers.
-template <class T> constexpr long long length(T extent) {
-    static_assert(std::is_integral<T>::value || std::is_enum<T>::value,
-                  "an extent or an index must be an integer");
+template <class T> long long length(const T &extent) {
+    if constexpr (std::is_class<T>::value && std::is_convertible<T, long long>::value)
+        return length(+extent);
+    else
+        static_assert(std::is_integral<T>::value || std::is_enum<T>::value,
+                      "an extent or an index must be an integer");
     return (long long)extent;
 }
+
+// Does the arithmetic of an extent, a range or an index: see session/run/overflow.h.
+struct Strict {
+    template <class Left, class Right, class Operation>
+    auto apply(char operation, const Left &left, const Right &right, Operation operate) {
+        using T = decltype(operate(left, right));
+        if constexpr (Number<T>::is_integer && Number<Left>::is_integer && Number<Right>::is_integer) {
+            // In unsigned `a - b + c`, the sum undoes what the difference wrapped.
+            bool may_wrap = !Number<T>::is_signed && operation == '+';
+            const char symbol[] = {operation, operation == '<' ? '<' : '\0', '\0'};
+            if (!may_wrap && overflows<T>(operation, left, right))
+                warpbook_refuse("%.0f %s %.0f overflows: it does not fit in %s %d-bit integer.%s",
+                                (double)left, symbol, (double)right,
+                                Number<T>::is_signed ? "a signed" : "an unsigned", 8 * (int)sizeof(T),
+                                sizeof(T) < 8 ? "\nWork in 64 bits, as in (size_t)rows * columns." : "");
+        }
+        return operate(left, right);
+    }
+};
 
 template <class Reference> WbValue value(Reference &&operand) {
     using T = std::remove_reference_t<Reference>;
@@ -191,7 +206,27 @@ template <class Reference> auto capture(Reference &&operand, const char *name, s
     }
 }
 
+// The size of an operand in an EXPR. A pointer has none: it takes its length from the other side.
+template <class T> WbValue shape(T &operand) {
+    if constexpr (std::is_array<T>::value || is_container<T>)
+        return value(operand);
+    else
+        return type<char>();
+}
+
+inline void require_length(const WbValue &array, const char *name, const Space &space) {
+    size_t needed = (size_t)space.first_index + space.count;
+    if (array.rank > 0 && length_of(array) < needed)
+        warpbook_refuse(
+            "%s has %zu elements, but element %zu of it is needed.\nA bare array means its element i.", name,
+            length_of(array), needed - 1);
+}
+
+// A range keeps the later extents of its array, so `row` and `col` mean there what they do in the whole.
 inline Space space(const WbValue &array, const char *name, unsigned long long seed) {
+    if (!array.rank)
+        warpbook_refuse(
+            "the left side is one number, so it has no i, row, col or chan.\nPut an array there.");
     if (array.rank == WB_RANK_POINTER)
         warpbook_refuse("%s is a pointer, so its length is unknown.\nGive a range, as in %s[0:n].", name,
                         name);
@@ -199,19 +234,45 @@ inline Space space(const WbValue &array, const char *name, unsigned long long se
         warpbook_refuse("an expression can be run for at most %d elements, since `i` is an int.\n"
                         "Write a kernel for this one.",
                         INT_MAX);
-    return {(int)length_of(array), (int)array.first_index, array.rank > 1 ? (int)array.shape[1] : 1,
-            array.rank > 2 ? (int)array.shape[2] : 1, seed};
+    return {(int)length_of(array), (int)array.first_index,
+            (int)std::clamp<size_t>(array.shape[1], 1, INT_MAX),
+            (int)std::clamp<size_t>(array.shape[2], 1, INT_MAX), seed};
 }
 
 inline unsigned blocks_for(const Space &space) {
     return std::min((space.count + 255u) / 256, 4096u) + !space.count;
 }
 
-// What an element is compared with. A double holds any narrow integer, and 2.5 as well.
-template <class T>
-using Wanted =
-    std::conditional_t<Element<T>::lanes == 1 && (Element<T>::type == F16 || Element<T>::type == BF16), float,
-                       std::conditional_t<std::is_integral<T>::value && sizeof(T) < 8, double, T>>;
+inline Report *new_report() {
+    return (Report *)warpbook_scratch(sizeof(Report));
+}
+
+// If the kernel noticed something, the magic hears of it in a call of its own.
+inline Report read_report(const Report *on_device, int index) {
+    Report report;
+    warpbook_read(&report, on_device, 0, sizeof report);
+    if (report.overflowed || report.changed) {
+        WbValue found = type<char>();
+        found.rank = WB_RANK_REPORT;
+        found.shape[0] = (int)~report.overflowed;
+        found.shape[1] = (int)~report.changed;
+        magic(index, found);
+    }
+    return report;
+}
+
+// What an element is compared with. Converting the expression to a number's own type could hide a difference.
+template <class T> using Wanted = std::conditional_t<number_type<T>() != OPAQUE, AnyNumber, T>;
+
+// The scratch array of Wanted, with the type that the kernel stored there.
+inline WbValue as_reported(WbValue wanted, const Report &report) {
+    static const size_t bytes[] = {0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8};
+    if (report.type != OPAQUE) {
+        wanted.type = report.type;
+        wanted.element_bytes = bytes[report.type];
+    }
+    return wanted;
+}
 
 template <class T> WbValue scratch_like(const WbValue &shape) {
     WbValue made = type<T>();
@@ -231,6 +292,9 @@ template <class T> int extent(T &&array, int which = 0) {
                             ? "extent() was asked for extent %d of an array that has %d; they count from 0."
                             : "extent() needs a buffer or an array, and was given neither.",
                         which, found.rank);
+    if (found.shape[which] > INT_MAX)
+        warpbook_refuse("this extent is %zu, which is more than the int that extent() returns can hold.",
+                        found.shape[which]);
     return (int)found.shape[which];
 }
 

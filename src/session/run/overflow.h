@@ -1,0 +1,11 @@
+// Rewrites the arithmetic in a magic's operands, so that an integer overflow is noticed when it runs. `a * b`
+// becomes `WATCH.apply('*', a, b, LAMBDA)`, where the lambda multiplies; see prelude/warpbook/watch.h.
+#pragma once
+
+#include "cell/scope.h"
+
+// `code` is one expression, with its macros expanded. Where its shape is in doubt, it is left as it is.
+char *overflow_watch(const Scope *scope, const char *code, const char *watch);
+
+// The same for the argument of each `__wb::length` in host code: the extents, ranges and indexes.
+char *overflow_watch_lengths(const Scope *scope, const char *code);
