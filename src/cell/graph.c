@@ -8,6 +8,7 @@
 typedef struct {
     guint64 hash;
     guint changed_at;
+    const char *changed; // the name of what was redefined then
     bool uses_device_library;
 } Cycle;
 
@@ -82,11 +83,21 @@ static bool uses_device_library(const Tokens *tokens) {
     return false;
 }
 
-static guint own_change(const Graph *graph, Node node) {
-    if (node.is_item)
-        return ((const Item *)node.target)->changed_at;
-    const Variable *variable = graph->through_variables ? scope_variable(graph->scope, node.target) : NULL;
-    return variable ? variable->changed_at : 0;
+static void note_change(Cycle *cycle, guint serial, const char *name) {
+    if (serial <= cycle->changed_at)
+        return;
+    cycle->changed_at = serial;
+    cycle->changed = name;
+}
+
+static void note_own_change(const Graph *graph, Node node, Cycle *cycle) {
+    const Item *item = node.is_item ? node.target : NULL;
+    const Variable *variable =
+        !item && graph->through_variables ? scope_variable(graph->scope, node.target) : NULL;
+    if (item)
+        note_change(cycle, item->changed_at, item->name ? item->name : "operator");
+    else if (variable)
+        note_change(cycle, variable->changed_at, variable->name);
 }
 
 // A hash is a sum, so it is the same wherever the search came in.
@@ -97,11 +108,12 @@ static void add_to_cycle(const Graph *graph, Node node, Cycle *cycle) {
     for (guint index = 0; index < successors->len; index++) {
         const Cycle *next = g_hash_table_lookup(graph->cycles, g_array_index(successors, Node, index).target);
         hash += next && next != cycle ? next->hash : 0;
-        cycle->changed_at = MAX(cycle->changed_at, next ? next->changed_at : 0);
+        if (next)
+            note_change(cycle, next->changed_at, next->changed);
         cycle->uses_device_library |= next && next->uses_device_library;
     }
     const Tokens *tokens = node.is_item ? item_view(node.target, graph->view)->tokens : NULL;
-    cycle->changed_at = MAX(cycle->changed_at, own_change(graph, node));
+    note_own_change(graph, node, cycle);
     cycle->hash += tokens ? tokens_hash(tokens, hash) : hash;
     cycle->uses_device_library |= tokens && uses_device_library(tokens);
 }
@@ -175,6 +187,10 @@ char *graph_hash(Graph *graph, const char *name) {
 
 guint graph_changed_at(Graph *graph, const char *name) {
     return cycle_of(graph, (Node){(gpointer)name})->changed_at;
+}
+
+const char *graph_last_changed(Graph *graph, const char *name) {
+    return cycle_of(graph, (Node){(gpointer)name})->changed;
 }
 
 bool is_device_only_type(Graph *graph, Item *item) {

@@ -23,6 +23,8 @@ char *graph_hash(Graph *graph, const char *name);
 // The serial of the latest redefinition among all that the name leads to, or 0. Unlike the hash, it stays the
 // same when an overload is added.
 guint graph_changed_at(Graph *graph, const char *name);
+// The name of what was redefined then, or NULL.
+const char *graph_last_changed(Graph *graph, const char *name);
 
 // Whether the item is a type made from one that only device code has, such as a wmma fragment. The graph is
 // of the host's view.

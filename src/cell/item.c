@@ -1,7 +1,12 @@
 #include "cell/item.h"
 
+static guint last_serial;
+
+guint item_last_serial(void) {
+    return last_serial;
+}
+
 Item *item_new(ItemKind kind, Source *cell) {
-    static guint last_serial;
     Item *item = g_rc_box_new0(Item);
     *item = (Item){.kind = kind,
                    .cell = source_ref(cell),

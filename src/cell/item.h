@@ -53,10 +53,13 @@ typedef struct {
     bool is_attached; // reached through a type: a member defined outside its class, an operator
     bool is_device, is_host, is_constexpr;
     bool has_initializer;
+    bool is_used_early;     // a statement above it in its cell relies on it (see cut.h)
     View views[VIEW_COUNT]; // see view.h
 } Item;
 
 Item *item_new(ItemKind kind, Source *cell);
+// No item has a higher serial yet.
+guint item_last_serial(void);
 Item *item_ref(Item *item);
 void item_unref(Item *item);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Item, item_unref)

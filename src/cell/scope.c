@@ -30,6 +30,7 @@ Scope *scope_copy(const Scope *scope) {
     copy->includes = scope->includes ? g_ptr_array_copy(scope->includes, NULL, NULL) : g_ptr_array_new();
     copy->stale = table_copy(scope->stale, NULL, NULL);
     copy->gone = table_copy(scope->gone, NULL, NULL);
+    copy->changed_at = scope->changed_at;
     return copy;
 }
 
@@ -175,6 +176,7 @@ static bool complete_each_other(const Item *one, const Item *other) {
 static void inherit(Item *heir, const Item *old) {
     bool is_same = items_read_alike(heir, old) && (heir->kind != ITEM_GLOBAL || heir->cell == old->cell);
     heir->place = MIN(heir->place, old->place);
+    heir->is_used_early |= old->is_used_early;
     heir->changed_at = is_same ? MAX(heir->changed_at, old->changed_at) : heir->serial;
 }
 
@@ -242,12 +244,51 @@ static Item *hold_class_among(const GPtrArray *items) {
     return NULL;
 }
 
+static bool is_using_declaration(const Item *item) {
+    const Token *first = item_token(item, 0);
+    return item->kind == ITEM_TYPE && token_is(first, "using") && !token_is(token_find(first, "= ;"), "=");
+}
+
+// What the user's own name means, that a using-declaration brings in; NULL if it is a library's.
+static const Item *used_item(const Scope *scope, Side side, const Item *declaration) {
+    const Token *name = item_token(declaration, declaration->name_index);
+    g_autofree char *path = g_strconcat(name[-2].text, "::", NULL);
+    const GPtrArray *items = scope_items(scope, side, name->text);
+    for (guint index = 0; index < items->len; index++)
+        if (g_str_has_suffix(((Item *)items->pdata[index])->path, path))
+            return items->pdata[index];
+    return NULL;
+}
+
+// `using a::f;` adds to the overloads of f.
+static bool overload_through_using(const Scope *scope, Side side, const Item *one, const Item *other) {
+    const Item *pair[] = {one, other};
+    if ((!is_using_declaration(one) && !is_using_declaration(other)) || items_read_alike(one, other))
+        return false;
+    bool has_function = false;
+    for (size_t index = 0; index < G_N_ELEMENTS(pair); index++) {
+        const Item *meant =
+            is_using_declaration(pair[index]) ? used_item(scope, side, pair[index]) : pair[index];
+        if (meant && meant->kind != ITEM_FUNCTION)
+            return false;
+        has_function |= meant != NULL;
+    }
+    return has_function;
+}
+
+static void spare_overloads(const Scope *scope, Side side, GPtrArray *rivals, const Item *item) {
+    for (guint index = rivals->len; index-- > 0;)
+        if (overload_through_using(scope, side, item, rivals->pdata[index]))
+            g_ptr_array_remove_index_fast(rivals, index);
+}
+
 // Functions overload, and what is attached or specialised replaces only its like. All else takes the whole
 // name, within its namespace.
 static void drop_replaced(Scope *scope, Side side, const char *name, Item *item, guint batch) {
     g_autoptr(GPtrArray) rivals = g_ptr_array_new();
     namesakes_find_key(namesakes_of(scope, side, name), item->key, batch, rivals);
     g_autoptr(Item) old_class = hold_class_among(rivals);
+    spare_overloads(scope, side, rivals, item);
     drop_rivals(scope, side, item, rivals);
     if (item->kind == ITEM_FUNCTION && !item->is_special)
         drop_ambiguous(scope, side, name, item, batch);
@@ -257,6 +298,7 @@ static void drop_replaced(Scope *scope, Side side, const char *name, Item *item,
     if (item->kind != ITEM_FUNCTION)
         namesakes_find_group(namesakes_of(scope, side, name), item->path, GROUP_FUNCTIONS, batch, rivals);
     spare_specialisations(rivals, item, old_class);
+    spare_overloads(scope, side, rivals, item);
     drop_rivals(scope, side, item, rivals);
     if (item->kind == ITEM_TYPE && item->body_index)
         drop_outdated_members(scope, side, name, item, old_class, batch);
@@ -292,6 +334,7 @@ void scope_define(Scope *scope, Side side, Item *item, guint batch) {
     const Item *old = g_hash_table_lookup(scope->sides[side].removed, removed_key(item));
     if (old)
         inherit(item, old);
+    scope->changed_at = MAX(scope->changed_at, item->changed_at);
 }
 
 void scope_declare(Scope *scope, Variable *variable) {
@@ -301,6 +344,7 @@ void scope_declare(Scope *scope, Variable *variable) {
                      g_hash_table_contains(scope->gone, name);
     if (was_known && scope_variable(scope, name) != variable && variable->declaration)
         variable->changed_at = variable->declaration->serial;
+    scope->changed_at = MAX(scope->changed_at, variable->changed_at);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         for (Group group = 0; group < GROUP_COUNT; group++)
             namesakes_find_group(namesakes_of(scope, side, variable->name), g_intern_static_string(""), group,

@@ -23,6 +23,7 @@ typedef struct {
     GPtrArray *includes;   // interned: "<vector>"
     GHashTable *stale;     // the names that a failed cell meant to replace
     GHashTable *gone;      // interned name -> why it is no longer defined, interned
+    guint changed_at;      // the latest of its definitions' and variables'
 } Scope;
 
 Scope *scope_new(void);

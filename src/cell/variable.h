@@ -3,6 +3,8 @@
 
 #include "cell/item.h"
 
+typedef enum { REFERENCE_NONE, REFERENCE_LVALUE, REFERENCE_RVALUE } Reference;
+
 // Reference counted.
 typedef struct {
     const char *name;    // interned
@@ -11,6 +13,9 @@ typedef struct {
     GPtrArray *captures; // of Variable: those that the declaration mentioned, where the type has no name
     char *layout;        // a hash of the user's types in its type, or NULL
     guint changed_at;    // the serial of its declaration if that replaced something; else 0
+    size_t bytes;
+    Reference reference; // `type` leaves this out
+    char *constant;      // its value as a literal, if it may be used in constant expressions; else NULL
     bool is_buffer;
     bool is_plain;     // a number: it outlives the runner
     bool is_parameter; // of a repeated cell: it is not kept
@@ -26,6 +31,12 @@ void variable_set_type(Variable *variable, const char *type);
 
 // A lambda's type, for one, can't be written down; later cells compile the declaration again to get it.
 bool variable_needs_replay(const Variable *variable);
+
+// Those among the variables that need that, and among their captures in turn. The array borrows them.
+GPtrArray *variables_replayed(const GPtrArray *variables);
+
+// Whether it was declared `static`, so that lambdas use it without capturing it.
+bool variable_is_static(const Variable *variable);
 
 // Adds the names that a unit must define in order to use the variable.
 void variable_mentions(const Variable *variable, GPtrArray *mentions);
