@@ -34,15 +34,38 @@ static Value read_number(Reader *reader, const char *text) {
     return (Value){bits, strchr(suffix, 'u') || bits > G_MAXINT64};
 }
 
+// One character or escape sequence of a literal. A wide literal holds code points, and a plain one bytes.
+static guint64 read_code(const char **text, bool is_wide) {
+    static const char LETTERS[] = "abefnrtv", CODES[] = "\a\b\033\f\n\r\t\v";
+    const char *at = *text;
+    if (*at != '\\') {
+        bool is_whole = is_wide && g_unichar_validate(g_utf8_get_char_validated(at, -1));
+        *text = is_whole ? g_utf8_next_char(at) : at + 1;
+        return is_whole ? g_utf8_get_char(at) : (guchar)*at;
+    }
+    if (g_ascii_isdigit(at[1]))
+        return g_ascii_strtoull(at + 1, (char **)text, 8);
+    if (strchr("xuU", at[1]))
+        return g_ascii_strtoull(at + 2, (char **)text, 16);
+    *text = at + 2;
+    const char *letter = strchr(LETTERS, at[1]);
+    return (guchar)(letter ? CODES[letter - LETTERS] : at[1]);
+}
+
 static Value read_character(Reader *reader, const char *text) {
     const char *quote = text + strcspn(text, "'\"");
     reader->failed |= *quote != '\'';
     if (reader->failed)
         return (Value){0};
-    if (g_str_has_prefix(quote, "'\\x"))
-        return (Value){g_ascii_strtoull(quote + 3, NULL, 16)};
-    g_autofree char *plain = g_strcompress(quote + 1);
-    return (Value){g_str_has_prefix(quote, "'\\a") ? '\a' : (guchar)*plain};
+    // As in g++: a plain character has the sign of char, and several make the bytes of an int.
+    bool is_plain = quote == text;
+    guint64 bits = 0;
+    int count = 0;
+    for (const char *at = quote + 1; *at && *at != '\''; count++)
+        bits = bits << CHAR_BIT | read_code(&at, !is_plain);
+    if (!is_plain)
+        return (Value){bits, *text != 'L'};
+    return (Value){(guint64)(count == 1 ? (char)bits : (int)bits)};
 }
 
 static Value read_operand(Reader *reader) {
@@ -56,6 +79,8 @@ static Value read_operand(Reader *reader) {
     }
     if (accept(reader, "(")) {
         Value value = read_conditional(reader);
+        while (!reader->failed && accept(reader, ","))
+            value = read_conditional(reader);
         reader->failed |= !accept(reader, ")");
         return value;
     }
@@ -63,7 +88,7 @@ static Value read_operand(Reader *reader) {
         token->kind != TOKEN_NAME && token->kind != TOKEN_NUMBER && token->kind != TOKEN_LITERAL;
     if (reader->failed)
         return (Value){0};
-    // An unknown name is 0, and so is a question such as __has_feature(x).
+    // An unknown name is 0, and so is a call of one.
     reader->token = token->kind == TOKEN_NAME && token_is(token + 1, "(") ? token_skip(token + 1) : token + 1;
     if (token->kind == TOKEN_NAME)
         return (Value){token_is(token, "true")};

@@ -11,8 +11,6 @@ void write_host_tokens(Host *host, const Tokens *tokens, const Item *definition,
     g_autoptr(Tokens) rewritten = host->view == VIEW_HOST
                                       ? rewrite_launches(tokens, host->unit->sites, host->unit->numbers)
                                       : g_array_ref((Tokens *)tokens);
-    host->unit->has_loops |= tokens_contain(tokens_begin(tokens), tokens_end(tokens),
-                                            "for while sort iota generate accumulate transform");
     if (definition)
         write_definition(host->writer, definition, rewritten, before, after);
     else

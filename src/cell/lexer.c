@@ -90,9 +90,14 @@ static const char *raw_string_end(const char *quote) {
 }
 
 static const char *name_end(const char *at) {
-    while (continues_name(at) || is_zero_width(at))
-        at = g_utf8_next_char(at);
-    return at;
+    for (const char *start = at;;) {
+        if (continues_name(at) || is_zero_width(at))
+            at = g_utf8_next_char(at);
+        else if (at > start && splice_length(at) && continues_name(at + splice_length(at)))
+            at += splice_length(at);
+        else
+            return at;
+    }
 }
 
 static const char *number_end(const char *at) {

@@ -56,16 +56,6 @@ static const Library LIBRARIES[] = {
     {"nvrtc.h", "nvrtc* NVRTC_*", ON_HOST, "nvrtc"},
     {"cuda.h", "cuInit cuDevice* cuDriver* cuCtx* cuMem* cuModule* cuLaunch* cuGet* cuStream* CU*", ON_HOST,
      NULL, "the CUDA driver API"},
-    {"random",
-     "mt19937* random_device default_random_engine minstd_rand* uniform_* normal_distribution bernoulli_* "
-     "poisson_* exponential_* discrete_* seed_seq mersenne_twister_engine linear_congruential_engine ranlux* "
-     "lognormal_* gamma_* binomial_*",
-     ON_HOST},
-    {"regex", "regex* basic_regex smatch cmatch sregex_*", ON_HOST},
-    {"thread", "thread this_thread", ON_HOST},
-    {"future", "future async promise packaged_task shared_future", ON_HOST},
-    {"filesystem", "filesystem", ON_HOST},
-    {"complex", "complex complex_literals polar", ON_HOST},
 };
 
 // warpbook/host.h has these, or they hold nothing that it lacks.
@@ -161,9 +151,7 @@ static void include_cub_classes(Needs *needs) {
     }
 }
 
-static bool is_wanted(const Needs *needs, const Library *library, ViewKind view, bool is_program) {
-    if (view == VIEW_WHOLE && (is_program || !strcmp(library->header, "cub/")))
-        return is_program || needs_uses(needs, "cub");
+static bool is_wanted(const Needs *needs, const Library *library, ViewKind view) {
     if (view != VIEW_WHOLE && !(library->use & (view == VIEW_HOST ? ON_HOST : ON_DEVICE)))
         return false;
     return needs_uses(needs, library->triggers);
@@ -171,13 +159,15 @@ static bool is_wanted(const Needs *needs, const Library *library, ViewKind view,
 
 void needs_settle(Needs *needs, const Scope *scope, ViewKind view, bool is_program) {
     for (const Library *library = LIBRARIES; library < LIBRARIES + G_N_ELEMENTS(LIBRARIES); library++)
-        if ((library->use & UNASKED) && is_wanted(needs, library, view, false))
+        if ((library->use & UNASKED) && is_wanted(needs, library, view))
             include(needs, library->header);
     for (guint index = 0; index < scope->includes->len; index++) {
         const char *header = scope->includes->pdata[index];
         const Library *library = library_of_header(header);
-        if (library ? is_wanted(needs, library, view, is_program)
-                    : view != VIEW_DEVICE && !is_precompiled(header))
+        bool is_included = view != VIEW_DEVICE && !is_precompiled(header);
+        if (library && view != VIEW_WHOLE)
+            is_included = is_wanted(needs, library, view);
+        if (is_included)
             names_add(needs->includes, header);
         if (!library || !needs_uses(needs, library->triggers))
             continue;
@@ -222,12 +212,6 @@ bool clashes_with_library(const char *name) {
                "min max size count data distance fill copy sort find search sample merge begin end next prev "
                "unique equal reverse rotate partition transform reduce half norm rsqrt extent host empty "
                "lerp beta warpSize");
-}
-
-bool defines_macros_of_its_own(const char *header) {
-    const Library *library = library_of_header(header);
-    return !is_precompiled(header) && g_str_has_suffix(header, ".h>") &&
-           (!library || ((library->use & ON_HOST) && !(library->use & UNASKED)));
 }
 
 bool is_precompiled(const char *header) {

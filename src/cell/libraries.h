@@ -1,5 +1,7 @@
-// Which headers a unit includes and which libraries it links. A header that is slow to compile is included
-// only where one of its names is used, so one `#include <random>` does not slow every later cell.
+// Which headers a unit includes and which libraries it links. The host half gets every header of the C and
+// C++ libraries that a cell has included. The toolkit's large ones would slow every later edit, so a half
+// gets one only if it seems to use it. If that guess is wrong, a name is undeclared, and nvcc gets the unit
+// with all the headers.
 #pragma once
 
 #include "cell/scope.h"
@@ -38,6 +40,5 @@ bool clashes_with_library(const char *name);
 // Those among them that are in `std`, and that code uses without calling them.
 bool is_standard_type_or_object(const char *name);
 
-// False for a header that the prelude has, and for one too slow to read for its macros alone.
-bool defines_macros_of_its_own(const char *header);
+// Whether every host half has this header, such as "<vector>", without asking.
 bool is_precompiled(const char *header);

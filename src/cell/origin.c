@@ -1,13 +1,18 @@
 #include "cell/origin.h"
 
+#include "cell/mentions.h"
 #include "cell/splitter.h"
 
 typedef struct {
     Source *cell;
     Tokens *input;
     GHashTable *macros;     // interned name -> the macro's text then, or NULL
+    GHashTable *uses;       // interned name -> MacroUse
+    Macros *before;         // those macros, and the preprocessor's other state, as the cell found them
+    GPtrArray *headers;     // of Source, borrowed from the cell
     GPtrArray *definitions; // of Item
     GHashTable *replaced;   // the keys of the definitions that later cells have replaced
+    bool has_failed;        // to be read again, which made its names stale
 } Origin;
 
 static void origin_clear(gpointer data) {
@@ -15,6 +20,9 @@ static void origin_clear(gpointer data) {
     source_unref(origin->cell);
     g_array_unref(origin->input);
     g_hash_table_unref(origin->macros);
+    g_hash_table_unref(origin->uses);
+    g_hash_table_unref(origin->before);
+    g_ptr_array_unref(origin->headers);
     g_ptr_array_unref(origin->definitions);
     g_hash_table_unref(origin->replaced);
 }
@@ -35,30 +43,62 @@ static const char *macro_text(Macros *macros, const char *name) {
     return macro ? macro->text : NULL;
 }
 
-static Origin *add_origin(ScopeSide *side, Source *cell, Tokens *input, GHashTable *consulted,
-                          GPtrArray *definitions) {
-    Origin *origin = g_rc_box_new0(Origin);
-    *origin = (Origin){source_ref(cell), g_array_ref(input), g_hash_table_new(NULL, NULL),
-                       g_ptr_array_ref(definitions), g_hash_table_new(NULL, NULL)};
+static gboolean is_state(gpointer name, gpointer macro, gpointer unused) {
+    return *(const char *)name == '#';
+}
+
+static void copy_state(Macros *to, Macros *from) {
     GHashTableIter each;
     gpointer name;
-    for (g_hash_table_iter_init(&each, consulted); g_hash_table_iter_next(&each, &name, NULL);)
+    for (g_hash_table_iter_init(&each, from); g_hash_table_iter_next(&each, &name, NULL);)
+        if (is_state(name, NULL, NULL))
+            macros_copy_entry(to, from, name);
+}
+
+static Origin *add_origin(ScopeSide *side, Source *cell, Tokens *input, const Preprocessed *text,
+                          GPtrArray *definitions) {
+    Origin *origin = g_rc_box_new0(Origin);
+    *origin = (Origin){.cell = source_ref(cell),
+                       .input = g_array_ref(input),
+                       .macros = g_hash_table_new(NULL, NULL),
+                       .uses = g_hash_table_ref(text->consulted),
+                       .before = macros_new(),
+                       .headers = g_ptr_array_ref(text->headers),
+                       .definitions = g_ptr_array_ref(definitions),
+                       .replaced = g_hash_table_new(NULL, NULL)};
+    GHashTableIter each;
+    gpointer name;
+    for (g_hash_table_iter_init(&each, text->consulted); g_hash_table_iter_next(&each, &name, NULL);) {
         g_hash_table_insert(origin->macros, name, (gpointer)macro_text(side->macros, name));
+        macros_copy_entry(origin->before, text->before, name);
+    }
+    copy_state(origin->before, text->before);
     g_ptr_array_add(side->origins, origin);
     return origin;
 }
 
-void origins_add(Scope *scope, Side side, Source *cell, Tokens *input, GHashTable *consulted,
+void origins_add(Scope *scope, Side side, Source *cell, Tokens *input, const Preprocessed *text,
                  GPtrArray *definitions) {
-    if (definitions->len && g_hash_table_size(consulted))
-        add_origin(&scope->sides[side], cell, input, consulted, definitions);
+    if (text->headers->len || (definitions->len && g_hash_table_size(text->consulted)))
+        add_origin(&scope->sides[side], cell, input, text, definitions);
+}
+
+// As in a file, an #undef ends a macro for the code below it, and the code above keeps its value. Only a cell
+// that has a condition on the macro follows.
+static bool has_changed(const Origin *origin, Macros *macros, const char *name) {
+    const Macro *now = g_hash_table_lookup(macros, name), *then = g_hash_table_lookup(origin->before, name);
+    bool is_gone = !now || now->is_undefined;
+    bool was_a_flag = then && !then->cell_serial;
+    if (is_gone && !was_a_flag && GPOINTER_TO_INT(g_hash_table_lookup(origin->uses, name)) == MACRO_EXPANDED)
+        return false;
+    return macro_text(macros, name) != g_hash_table_lookup(origin->macros, name);
 }
 
 static bool is_outdated(const Origin *origin, Macros *macros) {
     GHashTableIter each;
-    gpointer name, text;
-    for (g_hash_table_iter_init(&each, origin->macros); g_hash_table_iter_next(&each, &name, &text);)
-        if (macro_text(macros, name) != text)
+    gpointer name;
+    for (g_hash_table_iter_init(&each, origin->macros); g_hash_table_iter_next(&each, &name, NULL);)
+        if (has_changed(origin, macros, name))
             return true;
     return false;
 }
@@ -70,13 +110,26 @@ static bool is_alive(const Origin *origin, const Scope *scope, Side side) {
     return false;
 }
 
-// A later `#define N 100` must not reach an earlier kernel's parameter N, just as it would not in a file.
+static gboolean is_from_cell(gpointer name, gpointer macro, gpointer cell) {
+    return ((const Macro *)macro)->cell_serial == ((const Source *)cell)->serial;
+}
+
+// The macros as the cell found them, except those that have changed since it ended. A later `#define N 100`
+// must not reach an earlier kernel's parameter N, just as it would not in a file.
 static Macros *macros_for(const Origin *origin, Macros *current) {
     Macros *macros = macros_copy(current);
     for (guint index = 0; index < origin->definitions->len; index++)
         for (const Token *token = item_token(origin->definitions->pdata[index], 0); token->kind; token++)
             if (!g_hash_table_contains(origin->macros, token->text))
                 g_hash_table_remove(macros, token->text);
+    g_hash_table_foreach_remove(macros, is_from_cell, origin->cell);
+    g_hash_table_foreach_remove(macros, is_state, NULL);
+    copy_state(macros, origin->before);
+    GHashTableIter each;
+    gpointer name;
+    for (g_hash_table_iter_init(&each, origin->macros); g_hash_table_iter_next(&each, &name, NULL);)
+        if (!has_changed(origin, current, name))
+            macros_copy_entry(macros, origin->before, name);
     return macros;
 }
 
@@ -97,7 +150,47 @@ static bool take(void *data, Item *item, GError **error) {
     return true;
 }
 
-static void read_again(const Origin *origin, Scope *scope, Side side, const Surroundings *surroundings) {
+// What an edited header now defines and includes replaces what it did, unless a later cell has had its say.
+static void renew_macros(const Origin *origin, Scope *scope, Side side, Macros *renewed,
+                         const Tokens *includes) {
+    Macros *macros = scope->sides[side].macros;
+    g_hash_table_foreach_remove(macros, is_from_cell, origin->cell);
+    GHashTableIter each;
+    gpointer name, macro;
+    for (g_hash_table_iter_init(&each, renewed); g_hash_table_iter_next(&each, &name, &macro);) {
+        const Macro *present = g_hash_table_lookup(macros, name);
+        bool is_newer = !present || (!present->is_pinned && present->cell_serial < origin->cell->serial);
+        if (is_newer &&
+            (is_from_cell(name, macro, origin->cell) || (!present && ((Macro *)macro)->is_setting)))
+            macros_copy_entry(macros, renewed, name);
+    }
+    for (const Token *header = tokens_begin(includes); header->kind; header++) {
+        preprocessor_add_header(macros, header->text);
+        names_add(scope->includes, header->text);
+    }
+}
+
+static void mark_stale(const Origin *origin, Scope *scope, Side side, bool is_stale) {
+    for (guint index = 0; index < origin->definitions->len; index++) {
+        const Item *item = origin->definitions->pdata[index];
+        if (!item->name || !scope_holds(scope, side, item))
+            continue;
+        if (is_stale)
+            g_hash_table_add(scope->stale, (gpointer)item->name);
+        else
+            g_hash_table_remove(scope->stale, item->name);
+    }
+}
+
+// It stays among the origins, so that it is tried again.
+static void keep_unread(Origin *origin, Scope *scope, Side side) {
+    mark_stale(origin, scope, side, true);
+    origin->has_failed = true;
+    g_ptr_array_add(scope->sides[side].origins, g_rc_box_acquire(origin));
+}
+
+static void read_again(Origin *origin, Scope *scope, Side side, const Surroundings *surroundings,
+                       bool has_edited_header) {
     g_autoptr(Macros) macros = macros_for(origin, scope->sides[side].macros);
     g_autoptr(GPtrArray) definitions = items_new();
     g_auto(Preprocessed) text = {0};
@@ -105,9 +198,15 @@ static void read_again(const Origin *origin, Scope *scope, Side side, const Surr
     Splitter splitter = {
         .cell = origin->cell, .names = {kind_of, &rereading}, .take = take, .data = &rereading};
     if (!preprocess(origin->cell, origin->input, macros, surroundings, &text, NULL) ||
-        !split(&splitter, text.tokens, NULL))
+        !split(&splitter, text.tokens, NULL)) {
+        keep_unread(origin, scope, side);
         return;
-    Origin *next = add_origin(&scope->sides[side], origin->cell, origin->input, text.consulted, definitions);
+    }
+    if (origin->has_failed)
+        mark_stale(origin, scope, side, false);
+    if (has_edited_header)
+        renew_macros(origin, scope, side, macros, text.includes);
+    Origin *next = add_origin(&scope->sides[side], origin->cell, origin->input, &text, definitions);
     GHashTableIter each;
     gpointer key;
     for (g_hash_table_iter_init(&each, origin->replaced); g_hash_table_iter_next(&each, &key, NULL);)
@@ -130,22 +229,64 @@ static void read_again(const Origin *origin, Scope *scope, Side side, const Surr
     scope->stale = g_steal_pointer(&stale);
 }
 
-bool origins_follow(Scope *scope, Side side, const Surroundings *surroundings) {
+// One that has been removed is not: its definitions stay.
+static bool has_edited_header(const Origin *origin) {
+    for (guint index = 0; index < origin->headers->len; index++) {
+        const Source *known = origin->headers->pdata[index];
+        g_autoptr(Source) now = source_load(known->path, NULL);
+        if (now && strcmp(now->text, known->text) != 0)
+            return true;
+    }
+    return false;
+}
+
+// Drops the origins that have nothing left to give: no definition, and no header that a later cell has not
+// read.
+static void drop_spent(Scope *scope, Side side) {
+    GPtrArray *origins = scope->sides[side].origins;
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint index = origins->len; index-- > 0;) {
+        const Origin *origin = origins->pdata[index];
+        bool is_needed = is_alive(origin, scope, side);
+        for (guint at = 0; at < origin->headers->len; at++) {
+            char *path = ((Source *)origin->headers->pdata[at])->path;
+            if (!g_hash_table_contains(paths, path))
+                is_needed = g_hash_table_add(paths, path);
+        }
+        if (!is_needed)
+            g_ptr_array_remove_index(origins, index);
+    }
+}
+
+static bool follow(Scope *scope, Side side, const Surroundings *surroundings, bool follows_headers) {
     g_autoptr(GPtrArray) origins = g_steal_pointer(&scope->sides[side].origins);
     scope->sides[side].origins = origins_copy(NULL);
     bool changed = false;
     for (guint index = 0; index < origins->len; index++) {
         Origin *origin = origins->pdata[index];
-        if (!is_alive(origin, scope, side))
-            continue;
-        if (is_outdated(origin, scope->sides[side].macros)) {
-            read_again(origin, scope, side, surroundings);
+        bool must_read =
+            follows_headers ? has_edited_header(origin) : is_outdated(origin, scope->sides[side].macros);
+        if (must_read) {
+            read_again(origin, scope, side, surroundings, follows_headers);
             changed = true;
-        } else {
-            g_ptr_array_add(scope->sides[side].origins, g_rc_box_acquire(origin));
+            continue;
         }
+        if (origin->has_failed && !follows_headers && !has_edited_header(origin)) { // the change was undone
+            mark_stale(origin, scope, side, false);
+            origin->has_failed = false;
+        }
+        g_ptr_array_add(scope->sides[side].origins, g_rc_box_acquire(origin));
     }
     return changed;
+}
+
+bool origins_follow_headers(Scope *scope, Side side, const Surroundings *surroundings) {
+    drop_spent(scope, side);
+    return follow(scope, side, surroundings, true);
+}
+
+bool origins_follow(Scope *scope, Side side, const Surroundings *surroundings) {
+    return follow(scope, side, surroundings, false);
 }
 
 bool origins_use_macro(const Scope *scope, GHashTable *definitions, const char *name) {

@@ -1,27 +1,17 @@
 #include "cell/preprocessor.h"
 
 #include "cell/condition.h"
+#include "cell/directives.h"
 #include "cell/lexer.h"
 
-enum { MAX_INCLUDE_DEPTH = 64, MAX_INCLUDES = 10000, MAX_BRACKET_DEPTH = 256 };
+enum { MAX_BRACKET_DEPTH = 256 };
 
-typedef struct {
-    Source *cell;
-    const Surroundings *surroundings;
-    Expander expander;
-    Preprocessed *result;
-    GHashTable *once;  // the canonical paths of headers that said `#pragma once`
-    GHashTable *fresh; // the names that this reading has defined
-    Tokens *pending;   // text to expand; it waits, since a macro's arguments may have directives among them
-    int include_depth, include_count;
-} Preprocessor;
+static const char COUNTER_KEY[] = "#counter";
 
 typedef struct {
     const Token *opening;
     bool is_active, was_taken, has_else;
 } Branch;
-
-static bool read_file(Preprocessor *self, const Tokens *input, GError **error);
 
 static const Token *line_end(const Token *token) {
     for (token++; token->kind && !token->starts_line;)
@@ -29,19 +19,20 @@ static const Token *line_end(const Token *token) {
     return token;
 }
 
-static const Macro *system_macro(void *data, const char *name) {
-    Preprocessor *self = data;
-    g_autoptr(GPtrArray) includes = g_ptr_array_new();
-    for (const Token *token = tokens_begin(self->result->includes); token->kind; token++)
-        g_ptr_array_add(includes, (gpointer)token->text);
-    Macros *macros = self->surroundings->system_macros(self->surroundings->data, includes);
-    return macros ? g_hash_table_lookup(macros, name) : NULL;
+// They have no definition, so no list of macros shows them.
+static bool is_built_in(const Preprocessor *self, const char *name) {
+    if (word_in(name, "__has_include __has_include_next __FILE__ __LINE__ __COUNTER__ __DATE__ __TIME__ "
+                      "__TIMESTAMP__ __BASE_FILE__ __FILE_NAME__ __INCLUDE_LEVEL__ _Pragma"))
+        return true;
+    return g_str_has_prefix(name, "__has_") && self->surroundings->ask(self->surroundings, name, "x") >= 0;
 }
 
 static bool is_defined(Preprocessor *self, const char *name) {
-    g_hash_table_add(self->result->consulted, (gpointer)name);
-    return g_hash_table_contains(self->expander.macros, name) || !strcmp(name, "__has_include") ||
-           system_macro(self, name);
+    g_hash_table_insert(self->result->consulted, (gpointer)name, GINT_TO_POINTER(MACRO_TESTED));
+    const Macro *macro = g_hash_table_lookup(self->expander.macros, name);
+    if (macro)
+        return !macro->is_undefined;
+    return included_macro(self, name) || is_built_in(self, name);
 }
 
 // At the `#` of a directive: whether it is `#ifndef X` with `#define X` on the next line.
@@ -49,30 +40,6 @@ static bool opens_default(const Token *hash) {
     const Token *next = line_end(hash);
     return token_is(hash + 1, "ifndef") && next == hash + 3 && token_is(next, "#") &&
            token_is(next + 1, "define") && next[2].text == hash[2].text;
-}
-
-static char *header_name(const Token *begin, const Token *end) {
-    if (begin < end && begin->kind == TOKEN_LITERAL)
-        return g_strndup(begin->text + 1, strlen(begin->text) - 2);
-    return end - begin > 2 && token_is(begin, "<") && token_is(end - 1, ">") ? tokens_text(begin + 1, end - 1)
-                                                                             : NULL;
-}
-
-static char *find_local_header(const Preprocessor *self, const Token *opening, const char *name) {
-    const Source *includer = opening->position.source;
-    g_autofree char *beside = includer && includer->path
-                                  ? g_path_get_dirname(includer->path)
-                                  : g_strdup(self->surroundings->folder ? self->surroundings->folder : ".");
-    const GPtrArray *folders = self->surroundings->include_folders;
-    for (int index = opening->kind == TOKEN_LITERAL ? -1 : 0; index < (int)folders->len; index++) {
-        const char *folder = index < 0 ? beside : folders->pdata[index];
-        g_autofree char *path = g_path_is_absolute(name) || !strcmp(folder, ".")
-                                    ? g_strdup(name)
-                                    : g_build_filename(folder, name, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            return g_steal_pointer(&path);
-    }
-    return NULL;
 }
 
 static bool is_name_defined(Preprocessor *self, const Token *keyword) {
@@ -83,22 +50,30 @@ static bool is_name_defined(Preprocessor *self, const Token *keyword) {
     return is_defined(self, keyword[1].text) && !is_left_over;
 }
 
-// Replaces each `defined` and `__has_include` by its answer.
-static Tokens *answer_questions(Preprocessor *self, const Token *begin, const Token *end) {
+static gint64 answer_operator(Preprocessor *self, const Token *name, const Token *closing) {
+    if (token_in(name, "__has_include __has_include_next"))
+        return finds_header(self, name + 2, closing, token_is(name, "__has_include_next"));
+    g_autofree char *operand = tokens_text(name + 2, closing);
+    gint64 value = self->surroundings->ask(self->surroundings, name->text, operand);
+    return MAX(value, 0);
+}
+
+// Replaces each `defined` and `__has_...` by its answer. Before macros are expanded, it leaves the operators
+// whose operands may be macros.
+static Tokens *answer_questions(Preprocessor *self, const Token *begin, const Token *end, bool is_expanded) {
     Tokens *asked = tokens_new();
     for (const Token *token = begin; token < end; token++) {
-        bool parenthesised = token_is(token + 1, "(");
+        bool parenthesised = token + 1 < end && token_is(token + 1, "(");
+        bool is_operator = parenthesised && g_str_has_prefix(token->text, "__has_");
         if (token_is(token, "defined") && token + 1 + parenthesised < end) {
             tokens_add(asked, token, TOKEN_NUMBER,
                        is_defined(self, token[1 + parenthesised].text) ? "1" : "0");
             token += parenthesised ? 3 : 1;
-        } else if (token_is(token, "__has_include") && parenthesised) {
+        } else if (is_operator && (is_expanded || token_is(token + 2, "<"))) {
             const Token *closing = MIN(token_skip(token + 1), end) - 1;
-            g_autofree char *name = header_name(token + 2, closing);
-            g_autofree char *path = name ? find_local_header(self, token + 2, name) : NULL;
-            bool found =
-                path || (name && self->surroundings->has_system_header(self->surroundings->data, name));
-            tokens_add(asked, token, TOKEN_NUMBER, found ? "1" : "0");
+            g_autofree char *value =
+                g_strdup_printf("%" G_GINT64_FORMAT, answer_operator(self, token, closing));
+            tokens_add(asked, token, TOKEN_NUMBER, value);
             token = closing;
         } else {
             g_array_append_vals(asked, token, 1);
@@ -116,14 +91,15 @@ static bool evaluate(Preprocessor *self, const Token *keyword, const Token *end,
         *truth = is_name_defined(self, keyword) == token_in(keyword, "ifdef elifdef");
         return true;
     }
-    g_autoptr(Tokens) asked = answer_questions(self, keyword + 1, end);
+    g_autoptr(Tokens) asked = answer_questions(self, keyword + 1, end, false);
     Expander expander = self->expander;
-    expander.fallback = system_macro;
-    expander.data = self;
+    expander.system = included_macro;
+    expander.is_condition = true;
     g_autoptr(Tokens) expanded = tokens_new();
     if (!macros_expand(&expander, tokens_begin(asked), tokens_end(asked), expanded, error))
         return false;
-    g_autoptr(Tokens) plain = answer_questions(self, tokens_begin(expanded), tokens_end(expanded));
+    self->expander.counter = expander.counter;
+    g_autoptr(Tokens) plain = answer_questions(self, tokens_begin(expanded), tokens_end(expanded), true);
     gint64 value;
     if (!condition_evaluate(plain, &value))
         return fail_at(error, ERROR_COMPILE, keyword->position, self->cell,
@@ -157,64 +133,27 @@ static bool follow_condition(Preprocessor *self, GArray *branches, const Token *
     return true;
 }
 
-static Source *load_header(Preprocessor *self, const char *path, GError **error) {
-    Source *header = source_load(path, error);
-    for (guint index = 0; header && index < self->cell->headers->len; index++) {
-        Source *known = self->cell->headers->pdata[index];
-        if (!strcmp(known->path, path) && !strcmp(known->text, header->text)) {
-            source_unref(header);
-            return known;
-        }
-    }
-    if (header)
-        g_ptr_array_add(self->cell->headers, header);
-    return header;
+void undefine_macro(Preprocessor *self, const char *name) {
+    g_hash_table_remove(self->expander.macros, name);
+    if (!system_macro(self, name))
+        return;
+    g_autofree char *itself = g_strdup_printf("%s %s", name, name);
+    macros_define_text(self->expander.macros, itself)->is_undefined = true;
 }
 
-static bool include(Preprocessor *self, const Token *keyword, const Token *end, GError **error) {
-    g_autoptr(Tokens) operand = tokens_new();
-    if (keyword[1].kind != TOKEN_NAME)
-        tokens_append(operand, keyword + 1, end - (token_is(end - 1, ";") && end - 1 > keyword));
-    else if (!macros_expand(&self->expander, keyword + 1, end, operand, error))
-        return false;
-    g_autofree char *name = header_name(tokens_begin(operand), tokens_end(operand));
-    if (!name) {
-        g_autofree char *stray =
-            tokens_begin(operand)->kind == TOKEN_STRAY ? stray_token_message(tokens_begin(operand)) : NULL;
-        return fail_at(
-            error, ERROR_COMPILE, keyword->position, self->cell, "%s",
-            stray ? stray : "#include needs a name, as <name> or \"name\".\nWeb pages sometimes swallow it.");
-    }
-    g_autofree char *path = find_local_header(self, tokens_begin(operand), name);
-    if (!path) {
-        g_autofree char *bracketed = g_strdup_printf("<%s>", name);
-        tokens_add(self->result->includes, keyword, TOKEN_LITERAL, bracketed);
-        return true;
-    }
-    g_autofree char *canonical = g_canonicalize_filename(path, NULL);
-    if (g_hash_table_contains(self->once, canonical))
-        return true;
-    if (self->include_depth == MAX_INCLUDE_DEPTH || ++self->include_count > MAX_INCLUDES)
-        return fail_at(error, ERROR_COMPILE, keyword->position, self->cell,
-                       "headers include each other without end.\nPut `#pragma once` at the top of %s.", name);
-    Source *header = load_header(self, path, error);
-    if (!header)
-        return false;
-    g_autoptr(Tokens) tokens = lex_source(header, 0, false);
-    self->include_depth++;
-    bool ok = read_file(self, tokens, error);
-    self->include_depth--;
-    return ok;
+bool macro_gives_way(const Preprocessor *self, const char *name) {
+    const Macro *old = g_hash_table_lookup(self->expander.macros, name);
+    return !old || (!old->is_pinned && old->cell_serial <= self->cell->serial);
 }
 
 static bool define(Preprocessor *self, const Token *keyword, const Token *end, bool is_default,
                    GError **error) {
     const char *name = keyword + 1 < end ? keyword[1].text : NULL;
-    const Macro *old = g_hash_table_lookup(self->expander.macros, name);
-    if (old && (old->is_pinned || old->cell_serial > self->cell->serial))
+    if (!macro_gives_way(self, name))
         return true;
     if (token_is(keyword, "undef")) {
-        g_hash_table_remove(self->expander.macros, name);
+        if (name)
+            undefine_macro(self, name);
         return true;
     }
     Macro *macro = macros_define(self->expander.macros, keyword + 1, end);
@@ -227,47 +166,58 @@ static bool define(Preprocessor *self, const Token *keyword, const Token *end, b
     return true;
 }
 
-static bool pragma(Preprocessor *self, const Token *keyword, const Token *end, GError **error) {
-    if (token_is(keyword + 1, "once")) {
-        if (keyword->position.source->path)
-            g_hash_table_add(self->once, g_canonicalize_filename(keyword->position.source->path, NULL));
-        return true;
-    }
-    g_autoptr(Tokens) expanded = tokens_new();
-    if (!macros_expand(&self->expander, keyword - 1, end, expanded, error))
+bool expand_pending(Preprocessor *self, GError **error) {
+    g_autoptr(Tokens) text = g_steal_pointer(&self->pending);
+    self->pending = tokens_new();
+    guint start = self->result->tokens->len;
+    if (!macros_expand(&self->expander, tokens_begin(text), tokens_end(text), self->result->tokens, error))
         return false;
-    g_autofree char *text = tokens_text(tokens_begin(expanded), tokens_end(expanded));
-    tokens_add(self->pending, keyword - 1, TOKEN_PRAGMA, text);
+    apply_pragmas(self, start);
     return true;
 }
 
-static bool expand_pending(Preprocessor *self, GError **error) {
-    g_autoptr(Tokens) text = g_steal_pointer(&self->pending);
-    self->pending = tokens_new();
-    return macros_expand(&self->expander, tokens_begin(text), tokens_end(text), self->result->tokens, error);
+// It changes __LINE__ and __FILE__. Messages keep to the lines that the user sees.
+static bool renumber(Preprocessor *self, const Token *begin, const Token *end, GError **error) {
+    g_autoptr(Tokens) operands = tokens_new();
+    if (!macros_expand(&self->expander, begin, end, operands, error))
+        return false;
+    const Token *number = tokens_begin(operands);
+    guint64 line;
+    if (!number->kind || !g_ascii_string_to_unsigned(number->text, 10, 0, G_MAXINT, &line, NULL))
+        return fail_at(error, ERROR_COMPILE, end[-1].position, self->cell, "#line needs a line's number.");
+    self->expander.line_offset = (int)line - end[-1].position.line - 1;
+    if (number[1].kind == TOKEN_LITERAL)
+        self->expander.file_name = number[1].text;
+    return true;
 }
 
 static bool follow_directive(Preprocessor *self, const Branch *branch, const Token *keyword, const Token *end,
                              GError **error) {
-    if (token_in(keyword, "define undef include") && !expand_pending(self, error))
+    if (token_is(keyword, "pragma"))
+        return follow_pragma(self, keyword, end, error);
+    if (!expand_pending(self, error))
         return false;
     if (token_in(keyword, "define undef"))
         return define(self, keyword, end, branch->opening == keyword - 3 && opens_default(keyword - 4),
                       error);
-    if (token_is(keyword, "include"))
-        return include(self, keyword, end, error);
-    if (token_is(keyword, "pragma"))
-        return pragma(self, keyword, end, error);
-    if (token_in(keyword, "warning line"))
+    if (token_in(keyword, "include include_next"))
+        return follow_include(self, keyword, end, error);
+    if (token_is(keyword, "line") || keyword->kind == TOKEN_NUMBER)
+        return renumber(self, keyword + token_is(keyword, "line"), end, error);
+    if (token_is(keyword, "ident"))
         return true;
     g_autofree char *text = tokens_text(keyword, end);
+    if (token_is(keyword, "warning")) {
+        tokens_add(self->result->warnings, keyword, TOKEN_LITERAL, text);
+        return true;
+    }
     if (token_is(keyword, "error"))
         return fail_at(error, ERROR_COMPILE, keyword->position, self->cell, "#%s", text);
     return fail_at(error, ERROR_COMPILE, keyword->position, self->cell,
                    "#%s is not a directive.\nA comment in C++ starts with //.", keyword->text);
 }
 
-static bool read_file(Preprocessor *self, const Tokens *input, GError **error) {
+bool preprocess_file(Preprocessor *self, const Tokens *input, GError **error) {
     g_autoptr(GArray) branches = g_array_new(FALSE, FALSE, sizeof(Branch));
     g_array_append_vals(branches, &(Branch){.is_active = true}, 1);
     for (const Token *token = tokens_begin(input), *end; token->kind; token = end) {
@@ -304,26 +254,6 @@ static bool refuse_line_numbers(const Source *cell, const Tokens *input, GError 
                    first->text);
 }
 
-// `_Pragma("unroll")` is how a macro says `#pragma unroll`.
-static void replace_pragma_operators(Tokens *tokens) {
-    Token *kept = tokens_begin(tokens);
-    for (const Token *token = kept; token->kind; token++, kept++) {
-        *kept = *token;
-        if (!token_is(token, "_Pragma") || !token_is(token + 1, "(") || token[2].kind != TOKEN_LITERAL ||
-            *token[2].text != '"' || !token_is(token + 3, ")"))
-            continue;
-        g_autoptr(GString) line = g_string_new("#pragma ");
-        for (const char *at = token[2].text + 1; *at && *at != '"'; at++) {
-            at += *at == '\\' && (at[1] == '"' || at[1] == '\\');
-            g_string_append_c(line, *at);
-        }
-        kept->kind = TOKEN_PRAGMA;
-        kept->text = g_intern_string(line->str);
-        token += 3;
-    }
-    g_array_set_size(tokens, (guint)(kept - tokens_begin(tokens)));
-}
-
 bool check_tokens(const Source *cell, const Tokens *tokens, GError **error) {
     const Token *open[MAX_BRACKET_DEPTH];
     int depth = 0;
@@ -355,26 +285,51 @@ bool check_tokens(const Source *cell, const Tokens *tokens, GError **error) {
                                  "this %s is never closed.\nAdd the missing bracket.", open[depth - 1]->text);
 }
 
+static void keep_counter(Macros *macros, int value) {
+    g_autofree char *text = g_strdup_printf("%d", value);
+    macros_change_list(macros, COUNTER_KEY, 0, text);
+}
+
 bool preprocess(Source *cell, const Tokens *input, Macros *macros, const Surroundings *surroundings,
                 Preprocessed *result, GError **error) {
-    *result = (Preprocessed){tokens_new(), tokens_new(), g_hash_table_new(NULL, NULL)};
+    *result = (Preprocessed){.tokens = tokens_new(),
+                             .includes = tokens_new(),
+                             .warnings = tokens_new(),
+                             .consulted = g_hash_table_new(NULL, NULL),
+                             .headers = g_ptr_array_new(),
+                             .before = macros_copy(macros)};
     g_autoptr(GHashTable) once = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) fresh = g_hash_table_new(NULL, NULL);
+    const char *counter = tokens_begin(macros_list(macros, COUNTER_KEY))->text;
     Preprocessor self = {.cell = cell,
                          .surroundings = surroundings,
-                         .expander = {.macros = macros, .consulted = result->consulted, .current = cell},
+                         .expander = {.macros = macros,
+                                      .system = system_macro,
+                                      .data = &self,
+                                      .consulted = result->consulted,
+                                      .current = cell,
+                                      .counter = counter ? (int)g_ascii_strtoll(counter, NULL, 10) : 0},
                          .result = result,
                          .once = once,
                          .fresh = fresh,
-                         .pending = tokens_new()};
-    bool is_read = refuse_line_numbers(cell, input, error) && read_file(&self, input, error);
+                         .pending = tokens_new(),
+                         .is_device = g_hash_table_contains(macros, g_intern_static_string("__CUDA_ARCH__")),
+                         .found_in = -1};
+    resume_packing(&self);
+    bool is_read = refuse_line_numbers(cell, input, error) && preprocess_file(&self, input, error) &&
+                   check_system_headers(&self, error);
     g_array_unref(self.pending);
-    replace_pragma_operators(result->tokens);
+    forget_system_macros(&self);
+    if (self.expander.counter)
+        keep_counter(macros, self.expander.counter);
     return is_read && check_tokens(cell, result->tokens, error);
 }
 
 void preprocessed_clear(Preprocessed *result) {
     g_clear_pointer(&result->tokens, g_array_unref);
     g_clear_pointer(&result->includes, g_array_unref);
+    g_clear_pointer(&result->warnings, g_array_unref);
     g_clear_pointer(&result->consulted, g_hash_table_unref);
+    g_clear_pointer(&result->headers, g_ptr_array_unref);
+    g_clear_pointer(&result->before, g_hash_table_unref);
 }

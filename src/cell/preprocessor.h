@@ -1,22 +1,41 @@
-// Preprocesses the user's own text: conditions, macros and local headers. System headers are only listed.
+// Preprocesses the user's own text: conditions, macros and local headers. System headers are left to
+// the compilers, but their macros are known.
 #pragma once
 
 #include "cell/macros.h"
 
-// What the preprocessor must know of the world outside the cell.
+// Some system headers, as nvcc would read them in one of its two passes.
 typedef struct {
+    const char *text; // #include and #define lines
+    bool is_device;
+} SystemHeaders;
+
+// What the preprocessor must know of the world outside the cell.
+typedef struct Surroundings Surroundings;
+struct Surroundings {
     GPtrArray *include_folders; // of char *; headers found here are the user's own
-    // The macros that system headers define, given the `#include` names (with brackets) seen so far.
-    Macros *(*system_macros)(void *data, GPtrArray *includes);
-    bool (*has_system_header)(void *data, const char *name);
+    // A new reference to the macros that the headers define. NULL with an error if they can't be
+    // preprocessed, and without one if there is no compiler to ask.
+    Macros *(*system_macros)(const Surroundings *self, SystemHeaders headers, GError **error);
+    // Whether a condition in the headers' files names this macro.
+    bool (*tests_macro)(const Surroundings *self, SystemHeaders headers, const char *name);
+    // The value of an operator of the compiler's, such as `__has_builtin(__builtin_expect)`; -1 if it has
+    // none.
+    gint64 (*ask)(const Surroundings *self, const char *name, const char *operand);
+    bool (*has_system_header)(const Surroundings *self, const char *name);
     void *data;
+    GPtrArray *flags;   // words, for those callbacks
     const char *folder; // where the cell's own #include "..." look first; NULL for the working directory
-} Surroundings;
+    bool is_program;    // its conditions see only the headers that it includes, and not a cell's common ones
+};
 
 typedef struct {
     Tokens *tokens;
     Tokens *includes;      // one token for each system header: `<vector>`
-    GHashTable *consulted; // the macros that it used, and the names that its conditions tested
+    Tokens *warnings;      // one token for each #warning, with its text
+    GHashTable *consulted; // the macros that it used, and the names that its conditions tested -> MacroUse
+    GPtrArray *headers;    // of Source, borrowed from the cell: the user's headers that it read
+    Macros *before;        // the macros as it found them
 } Preprocessed;
 
 // Preprocesses `input`, the tokens of `cell`, and updates `macros`. Macros of cells later than this one win
@@ -26,6 +45,13 @@ bool preprocess(Source *cell, const Tokens *input, Macros *macros, const Surroun
 
 void preprocessed_clear(Preprocessed *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Preprocessed, preprocessed_clear)
+
+// The lines that define the macros by which the user configures system headers, as interned strings.
+GPtrArray *preprocessor_settings(Macros *macros);
+// The text of a SystemHeaders for all that has been included, after a cell's common headers.
+char *preprocessor_system_text(Macros *macros);
+// Notes a system header, such as "<vector>", as an #include of it does.
+void preprocessor_add_header(Macros *macros, const char *header);
 
 // Refuses stray characters, and brackets that don't match: later stages rely on them, and the compilers' own
 // messages for these mistakes are poor. `preprocess` calls it.

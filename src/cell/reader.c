@@ -115,6 +115,7 @@ static bool read_side(Reading *reading, Side side, GPtrArray *expansions, bool *
     Pass pass = {.reading = reading, .side = side, .expansions = expansions};
     pass.splitter = (Splitter){reading->cell, reading->is_program, {kind_of, &pass}, take, &pass};
     g_auto(Preprocessed) text = {0};
+    *followed |= origins_follow_headers(reading->draft, side, reading->surroundings);
     if (!preprocess(reading->cell, reading->input, reading->draft->sides[side].macros, reading->surroundings,
                     &text, error))
         return false;
@@ -125,6 +126,7 @@ static bool read_side(Reading *reading, Side side, GPtrArray *expansions, bool *
             tokens_append(reading->includes, header, header + 1);
         }
     }
+    tokens_append(reading->warnings, tokens_begin(text.warnings), tokens_end(text.warnings));
     pass.in_prologue = true;
     Token first_line = {.position = {reading->cell, 1}};
     if (reading->prologue && !split_text(&pass, reading->prologue, &first_line, error))
@@ -135,8 +137,7 @@ static bool read_side(Reading *reading, Side side, GPtrArray *expansions, bool *
     g_autoptr(GList) consulted = g_hash_table_get_keys(text.consulted);
     for (GList *each = consulted; each; each = each->next)
         g_ptr_array_add(reading->consulted, each->data);
-    origins_add(reading->draft, side, reading->cell, reading->input, text.consulted,
-                reading->definitions[side]);
+    origins_add(reading->draft, side, reading->cell, reading->input, &text, reading->definitions[side]);
     return true;
 }
 
@@ -199,6 +200,7 @@ bool reading_run(Reading *reading, GError **error) {
     reading->dropped = g_ptr_array_new();
     reading->consulted = g_ptr_array_new();
     reading->includes = tokens_new();
+    reading->warnings = tokens_new();
     g_autoptr(GPtrArray) expansions = g_ptr_array_new_with_free_func(g_free);
     bool followed = false;
     for (Side side = 0; side < SIDE_COUNT; side++)
@@ -223,6 +225,7 @@ void reading_clear(Reading *reading) {
     g_clear_pointer(&reading->consulted, g_ptr_array_unref);
     g_clear_pointer(&reading->dropped, g_ptr_array_unref);
     g_clear_pointer(&reading->includes, g_array_unref);
+    g_clear_pointer(&reading->warnings, g_array_unref);
     for (Side side = 0; side < SIDE_COUNT; side++)
         g_clear_pointer(&reading->definitions[side], g_ptr_array_unref);
 }

@@ -25,6 +25,7 @@ struct Reading {
     GPtrArray *definitions[SIDE_COUNT]; // of Item
     GPtrArray *dropped;                 // the names of the variables whose type the cell changed
     Tokens *includes;                   // the system headers that it names
+    Tokens *warnings;                   // its #warning lines, as each side met them
     GPtrArray *consulted;               // the interned names of the macros that it used
     bool is_split;
 };

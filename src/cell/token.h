@@ -23,10 +23,12 @@ typedef struct {
     int offset, end_offset; // in the source; for a macro's expansion, those of its call
     TokenKind kind : 8;
     bool starts_line : 1;
-    bool spaced : 1;  // white space precedes it
-    bool joined : 1;  // the second half of `<<`, `>>`, `<<=` or `>>=`
-    bool painted : 1; // the name of a macro, met inside its own expansion
-    bool is_free : 1; // a name that the item it stands in does not declare (see mentions.h)
+    bool spaced : 1;      // white space precedes it
+    bool joined : 1;      // the second half of `<<`, `>>`, `<<=` or `>>=`
+    bool painted : 1;     // the name of a macro, met inside its own expansion
+    bool was_scanned : 1; // it has been through expansion as a macro's argument
+    bool is_forced : 1;   // if it names a system header's macro, that is not left to the compilers
+    bool is_free : 1;     // a name that the item it stands in does not declare (see mentions.h)
 } Token;
 
 typedef GArray Tokens;

@@ -15,7 +15,6 @@ typedef struct {
     GPtrArray *symbols; // of Item, borrowed: the device variables, in the order of the unit's table of them
     GArray *numbers;    // of int: the literals lifted out of launches
     GArray *sites;      // of Position: the launches
-    bool has_loops;
 } HostUnit;
 
 // `view` is VIEW_HOST, or VIEW_WHOLE for nvcc. It fails on a kernel that is called without `<<<>>>`.

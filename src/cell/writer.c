@@ -1,6 +1,7 @@
 #include "cell/writer.h"
 
 #include "cell/mentions.h"
+#include "cell/preprocessor.h"
 
 enum { MAX_BLANK_LINES = 8 };
 
@@ -97,10 +98,22 @@ static bool is_renamed(const Writer *writer, const Token *token) {
            !(writer->sees_members && g_hash_table_contains(writer->members, token->text));
 }
 
+// It needs a line to itself, and that line must have its number.
+static void write_pragma(Writer *writer, const Token *pragma) {
+    writer->position = (Position){0};
+    if (pragma->position.source)
+        move_to(writer, pragma->position);
+    else
+        g_string_append_c(writer->text, '\n');
+    append(writer, pragma->text);
+    append(writer, "\n");
+    writer->position = (Position){0};
+}
+
 void write_tokens(Writer *writer, const Token *begin, const Token *end) {
     for (const Token *token = begin; token < end; token++) {
         if (token->kind == TOKEN_PRAGMA) {
-            write_line(writer, "%s", token->text);
+            write_pragma(writer, token);
             continue;
         }
         if (token->position.source && !token->joined)
@@ -110,7 +123,7 @@ void write_tokens(Writer *writer, const Token *begin, const Token *end) {
         if (is_renamed(writer, token))
             append(writer, "__wb_c_");
         append(writer, token->text);
-        if (token_is(token, "assert")) // it prints its line
+        if (token_in(token, "assert __LINE__")) // it prints its line
             g_string_append_printf(writer->identity, "@%d", token->position.line);
         for (const char *at = token->text; (at = strchr(at, '\n')); at++)
             writer->position.line++;
@@ -142,29 +155,30 @@ void write_definition(Writer *writer, const Item *item, const Tokens *tokens, co
 }
 
 bool macro_configures_a_library(const Macro *macro) {
-    static const char *const prefixes[] = {"CUB_",      "THRUST_",    "CCCL_",     "_CG_",
-                                           "CUDA_API_", "__CUDA_NO_", "_GLIBCXX_", "NVTX_"};
-    for (size_t index = 0; index < G_N_ELEMENTS(prefixes); index++)
-        if (g_str_has_prefix(macro->name, prefixes[index]) && !macro->parameters)
-            return true;
-    return !strcmp(macro->name, "NDEBUG");
+    return macro->is_setting;
+}
+
+// The system's macros that the user has undefined, in order to use their names.
+static void write_undefinitions(Writer *writer, GHashTable *macros) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    GHashTableIter each;
+    gpointer name, macro;
+    for (g_hash_table_iter_init(&each, macros); g_hash_table_iter_next(&each, &name, &macro);)
+        if (((const Macro *)macro)->is_reused)
+            g_ptr_array_add(names, name);
+    g_ptr_array_sort(names, (GCompareFunc)names_compare);
+    for (guint index = 0; index < names->len; index++)
+        write_line(writer, "#undef %s", (const char *)names->pdata[index]);
 }
 
 void write_preamble(Writer *writer, GHashTable *macros, const GPtrArray *includes) {
-    g_autoptr(GPtrArray) settings = g_ptr_array_new();
-    GHashTableIter each;
-    gpointer macro;
-    for (g_hash_table_iter_init(&each, macros); g_hash_table_iter_next(&each, NULL, &macro);)
-        if (macro_configures_a_library(macro))
-            g_ptr_array_add(settings, (gpointer)((const Macro *)macro)->text);
-    g_ptr_array_sort(settings, (GCompareFunc)names_compare);
-    for (guint index = 0; index < settings->len; index++)
-        write_line(writer, "#define %s", (const char *)settings->pdata[index]);
+    g_autoptr(GPtrArray) settings = preprocessor_settings(macros);
+    for (guint index = 0; includes->len && index < settings->len; index++)
+        write_line(writer, "%s", (const char *)settings->pdata[index]);
     for (guint index = 0; index < includes->len; index++)
         write_line(writer, "#include %s", (const char *)includes->pdata[index]);
     // A declaration ends the part that NVRTC precompiles.
     write_line(writer,
                "namespace nvcuda { namespace wmma {} } namespace cooperative_groups {} namespace cub {}");
-    if (g_hash_table_contains(macros, g_intern_static_string("NDEBUG")))
-        write_line(writer, "#undef assert\n#define assert(...) ((void)0)");
+    write_undefinitions(writer, macros);
 }

@@ -29,7 +29,7 @@ void write_tokens(Writer *writer, const Token *begin, const Token *end);
 void write_definition(Writer *writer, const Item *item, const Tokens *tokens, const char *before,
                       const char *after);
 
-// NDEBUG, for one.
+// One that a system header tests, and that was defined above its #include.
 bool macro_configures_a_library(const Macro *macro);
 // Such macros; then the headers.
 void write_preamble(Writer *writer, GHashTable *macros, const GPtrArray *includes);

@@ -1,4 +1,4 @@
-// The compiler's own life: its tools, its warm-up, and what it knows of the system's headers.
+// The compiler's own life: its tools and its warm-up.
 #include "compiler/job.h"
 
 #include "base/error.h"
@@ -7,7 +7,6 @@
 #include "compiler/folder.h"
 #include "compiler/words.h"
 
-#include <signal.h>
 #include <string.h>
 
 enum { REMEMBERED_PRODUCTS = 64 };
@@ -16,7 +15,6 @@ Compiler *compiler_new_at(const char *private_dir) {
     Compiler *compiler = g_new0(Compiler, 1);
     compiler->private_dir = g_strdup(private_dir);
     compiler->tools.include_dir = g_build_filename(private_dir, "include", NULL);
-    compiler->macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     headers_init(&compiler->headers);
     return compiler;
 }
@@ -41,7 +39,6 @@ void compiler_free(Compiler *compiler) {
     cache_close(&compiler->cache);
     tools_clear(&compiler->tools);
     g_queue_clear_full(&compiler->recent, (GDestroyNotify)product_unref);
-    g_hash_table_unref(compiler->macros);
     g_strfreev(compiler->system_dirs);
     g_strfreev(compiler->nvrtc.argv);
     g_free(compiler->private_dir);
@@ -121,49 +118,4 @@ bool compiler_prepare(Compiler *compiler, Frontend *frontend, GError **error) {
         if (frontend->wait(frontend, NULL, 0, CHECK_MS) == WAIT_INTERRUPTED)
             return compiler_interrupted(error);
     }
-}
-
-static Product *list_macros(Compiler *compiler, char **includes, Frontend *frontend) {
-    g_autofree char *text = headers_prelude(includes);
-    g_autoptr(Job) job = compiler_start(compiler, &(Unit){UNIT_MACROS, text});
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Product) product = job_finish(job, frontend, &error);
-    // The callers have no way to fail, so the interrupt is left for the next wait.
-    if (g_error_matches(error, CELL_ERROR, ERROR_INTERRUPT))
-        raise(SIGINT);
-    return product && product->succeeded ? g_steal_pointer(&product) : NULL;
-}
-
-const char *compiler_system_macros(Compiler *compiler, char **includes, Frontend *frontend) {
-    g_autofree char *key = headers_prelude(includes);
-    char *macros = g_hash_table_lookup(compiler->macros, key);
-    g_autoptr(Product) product = macros ? NULL : list_macros(compiler, includes, frontend);
-    if (product && g_file_get_contents(product->path, &macros, NULL, NULL))
-        g_hash_table_insert(compiler->macros, g_steal_pointer(&key), macros);
-    return macros ? macros : "";
-}
-
-static char **search_list(const char *log) {
-    static const char HEADING[] = "#include <...> search starts here:\n";
-    const char *start = strstr(log, HEADING), *end = strstr(log, "\nEnd of search list");
-    if (!start || !end)
-        return NULL;
-    g_autofree char *list = g_strndup(start + strlen(HEADING), end - start - strlen(HEADING));
-    char **folders = g_strsplit(list, "\n", -1);
-    for (char **folder = folders; *folder; folder++)
-        g_strchug(*folder);
-    return folders;
-}
-
-bool compiler_has_header(Compiler *compiler, const char *name, Frontend *frontend) {
-    g_autoptr(Product) product = compiler->system_dirs ? NULL : list_macros(compiler, NULL, frontend);
-    if (product)
-        compiler->system_dirs = search_list(product->log);
-    // With no list, the compile that follows says what is wrong with the tools.
-    if (!compiler->system_dirs)
-        return true;
-    for (char **folder = compiler->system_dirs; *folder; folder++)
-        if (folder_has(*folder, name))
-            return true;
-    return false;
 }

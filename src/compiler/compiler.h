@@ -38,12 +38,13 @@ typedef struct {
     char **flags;            // the user's, spelt as for nvcc; each tool gets those that it understands
     int architecture;        // 90 for sm_90
     char **name_expressions; // UNIT_DEVICE: instantiations to make, such as "sum<float, 256>"
-    char **precompiled;      // UNIT_HOST: further headers worth precompiling, such as "<cuda_fp16.h>"
+    char **precompiled;      // UNIT_HOST: further headers to include first: see headers_prelude
     bool optimize;           // UNIT_HOST: -O2 unless the flags say otherwise; else -O0
     char **libraries;        // to link, such as "cublas"
     char **sources;          // UNIT_NVCC: further files, by path
     const char *folder;      // UNIT_NVCC: where its #include "..." look first
     bool relocatable;        // UNIT_NVCC and UNIT_PTX: -rdc=true, with the device runtime
+    char **command;          // for preprocess.c: the tool and its options, without the source and the output
 } Unit;
 
 typedef struct {
@@ -96,8 +97,5 @@ bool compiler_flags_need_nvcc(char **flags);
 // Such flags are ignored. flags.h has more: the macros and include folders, and which flags take a value.
 char *compiler_flags_other_architecture(char **flags, int architecture);
 
-// The output of the host compiler's -dM -E for warpbook/host.h and `includes` ("<cuda_fp16.h>"), cached.
-// Those that can't be found are left out. The result belongs to the compiler; "" on failure.
-const char *compiler_system_macros(Compiler *compiler, char **includes, Frontend *frontend);
 // Whether #include <name> would be found, in the toolkit or the system.
 bool compiler_has_header(Compiler *compiler, const char *name, Frontend *frontend);

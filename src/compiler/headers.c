@@ -33,8 +33,12 @@ void headers_clear(Headers *headers) {
 
 char *headers_prelude(char **includes) {
     GString *text = g_string_new("#include <warpbook/host.h>\n");
-    for (; includes && *includes; includes++)
-        g_string_append_printf(text, "#if __has_include(%s)\n#include %s\n#endif\n", *includes, *includes);
+    for (; includes && *includes; includes++) {
+        if (**includes == '#')
+            g_string_append_printf(text, "%s\n", *includes);
+        else
+            g_string_append_printf(text, "#if __has_include(%1$s)\n#include %1$s\n#endif\n", *includes);
+    }
     return g_string_free(text, false);
 }
 

@@ -13,7 +13,8 @@ void headers_init(Headers *headers);
 // Ends the builders.
 void headers_clear(Headers *headers);
 
-// The text of a prelude: warpbook/host.h, then those of `includes` that exist.
+// The text of a prelude: warpbook/host.h, then those of `includes` that exist. An entry that starts with `#`
+// is a line as it stands.
 char *headers_prelude(char **includes);
 
 // The path to -include for `prelude`, if it is precompiled for `command`. If not, it returns NULL, and

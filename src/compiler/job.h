@@ -19,7 +19,6 @@ struct Compiler {
     NvrtcClient nvrtc;
     Job *warm_up;
     GQueue recent;      // of Products, the latest first
-    GHashTable *macros; // a prelude -> the macros that it defines
     char **system_dirs; // where the host compiler looks for <headers>
 };
 

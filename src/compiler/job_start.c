@@ -150,12 +150,12 @@ static bool start_host(Job *job, const Unit *unit, const Flags *flags, GError **
 
 static bool start_macros(Job *job, const Unit *unit, const Flags *flags, GError **error) {
     g_autoptr(GPtrArray) command = words_new();
-    tools_add_host_command(&job->compiler->tools, unit, flags, command);
-    words_add(command, "-dM", "-E", "-v", "-x", "c++");
+    words_extend(command, unit->command);
     if (!find_or_begin(job, unit, command, error) || job->product)
         return job->product != NULL;
     add_source(job, command);
-    return run_tool(job, command, error);
+    // An entry needs an output, and nvcc's --dryrun makes none.
+    return folder_write_text(job->folder, FILE_OUTPUT, "", error) && run_tool(job, command, error);
 }
 
 static bool start_nvcc(Job *job, const Unit *unit, const Flags *flags, GError **error) {

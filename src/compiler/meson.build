@@ -3,7 +3,7 @@ supcxx = cc.find_library('supc++', static: true)
 
 compiler_sources = files('advice.c', 'assembler.c', 'cache.c', 'child.c', 'compiler.c', 'demangle.c', 'diagnostics.c', 'elf_symbols.c',
                          'flags.c', 'folder.c', 'headers.c', 'job_finish.c', 'job_start.c', 'nvrtc_client.c',
-                         'product.c', 'toolkit.c', 'tools.c')
+                         'preprocess.c', 'product.c', 'toolkit.c', 'tools.c')
 compiler_lib = static_library('compiler', compiler_sources, dependencies: [display, cuda_headers])
 compiler = declare_dependency(link_with: compiler_lib, dependencies: [display, supcxx])
 

@@ -3,7 +3,7 @@
 
 #include "compiler/compiler.h"
 
-// The host compiler's -dM -E -v, which is cached like any unit.
+// A run of Unit.command, whose output and log are cached like any unit's. It must write to its log.
 #define UNIT_MACROS ((UnitKind)(UNIT_NVCC + 1))
 
 // NULL if the files are missing or damaged.

@@ -131,15 +131,9 @@ void tools_add_device_options(const Tools *tools, const Unit *unit, const Flags 
     words_printf(options, "-I%s/cccl", tools->toolkit->include_dir);
 }
 
-// g++ still uses a precompiled header under other macros, unless the header reads them.
-static bool configures_headers(const char *macro_flag) {
-    const char *name = macro_flag + strlen("-D");
-    return name[0] == '_' || g_str_has_prefix(name, "NDEBUG") || g_str_has_prefix(name, "CUDA") ||
-           g_str_has_prefix(name, "WARPBOOK");
-}
-
 // A precompiled header holds no instantiated function, so g++ instantiates C++17's Bessel functions and their
-// relatives anew for every unit: half the time of a small one.
+// relatives anew for every unit: half the time of a small one. A use that this misses is an error
+// about a name that the headers declare, and such a unit goes to nvcc.
 static bool uses_special_maths(const char *text) {
     static const char *const PARTS[] = {"laguerre", "legendre", "ellint_", "_bessel", "_neumann", "expint",
                                         "hermite",  "riemann_", "::beta",  "beta(",   "betaf(",   "betal("};
@@ -155,7 +149,7 @@ void tools_add_host_command(const Tools *tools, const Unit *unit, const Flags *f
               "-fvisibility=hidden", "-Wformat", "-fdiagnostics-color=never");
     if (!tools->host_is_clang)
         words_add(command, "-fmax-errors=20");
-    if (!uses_special_maths(unit->text))
+    if (unit->kind == UNIT_HOST && !uses_special_maths(unit->text))
         words_add(command, "-D_GLIBCXX_BITS_SPECFUN_H");
     words_add(command, "-isystem", tools->include_dir);
     if (strcmp(tools->toolkit->include_dir, "/usr/include") != 0)
@@ -171,15 +165,10 @@ void tools_add_host_command(const Tools *tools, const Unit *unit, const Flags *f
             words_add(command, *flag);
     }
     words_add(command, level);
-    for (char **macro = words_of(flags->macros); *macro; macro++)
-        if (configures_headers(*macro))
-            words_add(command, *macro);
+    words_extend(command, words_of(flags->macros));
 }
 
 void tools_add_host_options(const Tools *tools, const Flags *flags, GPtrArray *command) {
-    for (char **macro = words_of(flags->macros); *macro; macro++)
-        if (!configures_headers(*macro))
-            words_add(command, *macro);
     add_each(command, "-I", flags->include_dirs);
 }
 
@@ -299,8 +288,7 @@ bool tools_link_runtime(const Tools *tools, const char *folder, GPtrArray *comma
     return true;
 }
 
-// Reads one name, undoing make's escapes.
-static char *next_dependency(const char **text) {
+char *tools_next_dependency(const char **text) {
     GString *name = g_string_new(NULL);
     const char *c = *text;
     for (; *c && !g_ascii_isspace(*c); c++) {
@@ -319,7 +307,7 @@ static bool is_under(const char *path, const char *folder) {
 
 void tools_add_dependencies(const Tools *tools, const char *rules, const char *ours, GPtrArray *paths) {
     while (*rules) {
-        g_autofree char *name = next_dependency(&rules);
+        g_autofree char *name = tools_next_dependency(&rules);
         g_autofree char *real = realpath(name, NULL);
         if (!real || is_under(real, ours) || is_under(real, tools->toolkit->include_dir) ||
             is_under(real, tools->include_dir) || strstr(name, "/__wb_prelude.h"))

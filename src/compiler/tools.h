@@ -36,5 +36,7 @@ bool tools_add_nvcc_command(const Tools *tools, const Unit *unit, const Flags *f
 // nvcc asks the linker for libcudart.so, which wheels lack, so the job's folder gets one.
 bool tools_link_runtime(const Tools *tools, const char *folder, GPtrArray *command, GError **error);
 
+// Reads one name of a make rule, undoing its escapes, and moves past it.
+char *tools_next_dependency(const char **text);
 // The user's files among those that a make rule lists, as absolute paths.
 void tools_add_dependencies(const Tools *tools, const char *rules, const char *ours, GPtrArray *paths);

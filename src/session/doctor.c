@@ -1,5 +1,6 @@
 #include "session/doctor.h"
 
+#include "compiler/preprocess.h"
 #include "compiler/toolkit.h"
 #include "display/units.h"
 #include "session/state/devices.h"
@@ -45,7 +46,10 @@ static bool report_host_compiler(Session *session) {
         report(session, "Host compiler", g_strdup(error->message));
         return false;
     }
-    const char *macros = compiler_system_macros(session->compiler, NULL, session->frontend);
+    Question question = {"", .architecture = devices_architecture(session)};
+    g_autofree char *listed =
+        compiler_preprocess(session->compiler, &question, ANSWER_MACROS, session->frontend, NULL);
+    const char *macros = listed ? listed : "";
     const char *version = strstr(macros, "__VERSION__ \"");
     version = version ? strchr(version, '"') + 1 : "";
     report(session, "Host compiler",

@@ -168,6 +168,7 @@ bool run_code(const Continuation *rest, Tokens *input, bool is_program, GError *
     if (!flags_gather(&run, error))
         return false;
     surroundings_init(&surroundings, session, words_of(run.flags));
+    surroundings.is_program = is_program;
     run.build = (Build){
         session, &run.reading, words_of(run.flags), rest->options.sources, rest->options.defines, is_program};
     return is_program ? run_as_program(&run, error) : run_as_cell(&run, error);

@@ -44,7 +44,6 @@ static void read_flags(const MagicCall *call) {
     g_free(compiler_flags_other_architecture(words, 80));
     compiler_flags_need_nvcc(words);
     apply_flag_macros(scope, words, false);
-    g_ptr_array_unref(flags_without_macros(words));
 }
 
 static void read_options(const MagicCall *call) {

@@ -18,11 +18,19 @@ Source *__wrap_source_load(const char *path, GError **error) {
     return source_new(header_text, strlen(header_text), path, 0, error);
 }
 
-static Macros *system_macros(void *data, GPtrArray *includes) {
-    return data;
+static Macros *system_macros(const Surroundings *self, SystemHeaders headers, GError **error) {
+    return g_hash_table_ref(self->data);
 }
 
-static bool has_system_header(void *data, const char *name) {
+static bool tests_macro(const Surroundings *self, SystemHeaders headers, const char *name) {
+    return *name == '_';
+}
+
+static gint64 ask(const Surroundings *self, const char *name, const char *operand) {
+    return (gint64)(strlen(name) % 3) - 1;
+}
+
+static bool has_system_header(const Surroundings *self, const char *name) {
     return strlen(name) % 2;
 }
 
@@ -74,17 +82,18 @@ static void read_cell(Session *session, CallVisitor visit) {
     g_autoptr(GPtrArray) calls = g_ptr_array_new_with_free_func((GDestroyNotify)magic_call_free);
     g_autoptr(Macros) system = macros_new();
     macros_define_text(system, "INT_MAX 2147483647");
+    macros_define_text(system, "assert(e) (e ? 0 : fail(#e, __LINE__))");
     g_autoptr(GPtrArray) folders = g_ptr_array_new(), old_forms = g_ptr_array_new();
     g_autoptr(Scope) empty = scope_new();
     bool is_program = defines_main(tokens);
-    g_auto(Reading)
-        reading = {.cell = session->cell,
-                   .input = tokens,
-                   .before = is_program ? empty : *scope,
-                   .surroundings = &(Surroundings){folders, system_macros, has_system_header, system},
-                   .is_program = is_program,
-                   .expand = expand,
-                   .data = &(Expansions){session, calls}};
+    g_auto(Reading) reading = {
+        .cell = session->cell,
+        .input = tokens,
+        .before = is_program ? empty : *scope,
+        .surroundings = &(Surroundings){folders, system_macros, tests_macro, ask, has_system_header, system},
+        .is_program = is_program,
+        .expand = expand,
+        .data = &(Expansions){session, calls}};
     g_autoptr(GError) error = NULL;
     g_assert_true(reading_run(&reading, &error) == !error);
     for (guint index = 0; visit && index < calls->len; index++)

@@ -4,6 +4,7 @@
 #include "compiler/folder.h"
 #include "compiler/job.h"
 #include "compiler/nvrtc_protocol.h"
+#include "compiler/preprocess.h"
 #include "compiler_fixture.h"
 
 #include <dlfcn.h>
@@ -218,8 +219,11 @@ static void test_host_header_changes_no_result(Fixture *fixture, const void *dat
 
 static void test_system_questions(Fixture *fixture, const void *data) {
     Compiler *compiler = fixture->compiler;
-    const char *macros =
-        compiler_system_macros(compiler, LIST("<not_there.h>", "<limits.h>"), &fixture->frontend);
+    Question question = {"#include <warpbook/host.h>\n#include <limits.h>\n", .architecture = 90,
+                         .is_device = true};
+    g_autofree char *macros =
+        compiler_preprocess(compiler, &question, ANSWER_MACROS, &fixture->frontend, NULL);
+    assert_holds(macros, "#define __CUDA_ARCH__ 900\n");
     assert_holds(macros, "#define FROM_THE_PRELUDE 7\n");
     assert_holds(macros, "#define INT_MAX ");
     g_assert_true(compiler_has_header(compiler, "vector", &fixture->frontend));

@@ -9,10 +9,23 @@
 #include "session/build/surroundings.h"
 #include "session/state/devices.h"
 
-// OpenMP's functions, like a library's, are linked by their #include alone.
+// OpenMP and the driver, like the other libraries, are linked by their #include alone.
 void build_add_implied_flags(const Build *build, GPtrArray *flags) {
-    if (build->host.closure && needs_uses(&build->host.needs, "omp_*"))
+    const GPtrArray *includes = build->reading->draft->includes;
+    if (g_ptr_array_find((GPtrArray *)includes, g_intern_static_string("<omp.h>"), NULL))
         words_add(flags, "-Xcompiler", "-fopenmp");
+    if (g_ptr_array_find((GPtrArray *)includes, g_intern_static_string("<cuda.h>"), NULL))
+        words_add(flags, "-lcuda");
+}
+
+// The headers are precompiled, so the macros that configure them must be too.
+static GPtrArray *prelude_lines(const Build *build) {
+    const GPtrArray *includes = build->host.needs.includes;
+    g_autoptr(GPtrArray) lines = preprocessor_settings(build->reading->draft->sides[SIDE_HOST].macros);
+    if (!includes->len)
+        return words_new();
+    g_ptr_array_extend(lines, (GPtrArray *)includes, NULL, NULL);
+    return words_from(lines);
 }
 
 void build_set_unit(Build *build, UnitKind kind) {
@@ -21,9 +34,9 @@ void build_set_unit(Build *build, UnitKind kind) {
     g_clear_pointer(&build->includes, g_ptr_array_unref);
     g_clear_pointer(&build->links, g_ptr_array_unref);
     g_clear_pointer(&build->files, g_ptr_array_unref);
-    build->passed_flags = flags_without_macros(build->flags);
+    build->passed_flags = flags_for_compilers(build->session, build->reading->draft, build->flags);
     build_add_implied_flags(build, build->passed_flags);
-    build->includes = words_from(host->needs.includes);
+    build->includes = prelude_lines(build);
     build->links = words_from(host->needs.links);
     build->files = g_ptr_array_ref(host->writer.sources);
     build->unit = (Unit){.kind = kind,
@@ -32,7 +45,7 @@ void build_set_unit(Build *build, UnitKind kind) {
                          .flags = words_of(build->passed_flags),
                          .architecture = devices_architecture(build->session),
                          .precompiled = words_of(build->includes),
-                         .optimize = host->has_loops && !build->reading->is_program, // nvcc does not
+                         .optimize = !build->reading->is_program, // nvcc does not
                          .libraries = words_of(build->links)};
 }
 

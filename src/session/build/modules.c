@@ -66,10 +66,7 @@ bool wanted_has_variables(const Wanted *wanted) {
 
 static char *settings_of(const Session *session, char **flags) {
     g_autofree char *joined = g_strjoinv("\n", flags);
-    return g_strdup_printf(
-        "%d\n%d\n%s", devices_architecture(session),
-        g_hash_table_contains(session->scope->sides[SIDE_HOST].macros, g_intern_static_string("NDEBUG")),
-        joined);
+    return g_strdup_printf("%d\n%s", devices_architecture(session), joined);
 }
 
 static bool holds(const Module *module, const Wanted *wanted) {
@@ -123,7 +120,7 @@ Module *modules_start(Session *session, Wanted *wanted, char **flags, bool is_pr
         if (item_is_symbol(item))
             words_take(wanted->expressions, address_expression(item));
     }
-    g_autoptr(GPtrArray) passed = flags_without_macros(flags);
+    g_autoptr(GPtrArray) passed = flags_for_compilers(session, wanted->closure->scope, flags);
     if (!module->nvcc_reason)
         module->job =
             compiler_start(session->compiler, &(Unit){.kind = UNIT_DEVICE,

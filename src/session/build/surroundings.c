@@ -1,10 +1,12 @@
 #include "session/build/surroundings.h"
 
-#include "cell/libraries.h"
+#include "cell/declared_names.h"
 #include "compiler/flags.h"
+#include "compiler/preprocess.h"
 #include "compiler/words.h"
+#include "session/state/devices.h"
 
-enum { MAX_MACRO_TABLES = 4 };
+enum { MAX_TABLES = 24 };
 
 static Macros *parse_macros(const char *definitions) {
     Macros *macros = macros_new();
@@ -15,42 +17,126 @@ static Macros *parse_macros(const char *definitions) {
     return macros;
 }
 
-// Whatever a condition asks about, it is answered from the same headers; so one table serves most cells.
-static Macros *system_macros(void *data, GPtrArray *includes) {
-    Session *session = data;
-    g_autoptr(GPtrArray) headers = words_new();
-    for (guint index = 0; index < includes->len; index++)
-        if (defines_macros_of_its_own(includes->pdata[index]))
-            words_add(headers, includes->pdata[index]);
-    g_autofree char *key = g_strjoinv(" ", words_of(headers));
-    Macros *macros = g_hash_table_lookup(session->system_macros, key);
-    if (macros)
-        return macros;
-    const char *definitions = compiler_system_macros(session->compiler, words_of(headers), session->frontend);
-    if (!*definitions)
+static GHashTable *make_table(Session *session, const Question *question, Answer answer, GError **error) {
+    if (answer == ANSWER_FILES)
+        return compiler_tested_macros(session->compiler, question, session->frontend);
+    g_autofree char *text =
+        compiler_preprocess(session->compiler, question, answer, session->frontend, error);
+    if (!text)
         return NULL;
-    if (g_hash_table_size(session->system_macros) >= MAX_MACRO_TABLES)
-        g_hash_table_remove_all(session->system_macros);
-    macros = parse_macros(definitions);
-    g_hash_table_insert(session->system_macros, g_steal_pointer(&key), macros);
-    return macros;
+    return answer == ANSWER_MACROS ? parse_macros(text) : declared_names_find(text);
 }
 
-static bool has_system_header(void *data, const char *name) {
-    Session *session = data;
+// A new reference to the headers' macros, the names that they declare, or the names that they test.
+static GHashTable *table_for(Session *session, char **flags, SystemHeaders headers, Answer answer,
+                             GError **error) {
+    Question question = {headers.text, flags, devices_architecture(session), headers.is_device};
+    g_autofree char *joined = g_strjoinv("\n", flags);
+    g_autofree char *key = g_strdup_printf("%d %d %d\n%s\n\n%s", answer, question.architecture,
+                                           question.is_device, joined, question.text);
+    GHashTable *table = g_hash_table_lookup(session->system_macros, key);
+    if (table)
+        return g_hash_table_ref(table);
+    if (!(table = make_table(session, &question, answer, error)))
+        return NULL;
+    if (g_hash_table_size(session->system_macros) >= MAX_TABLES)
+        g_hash_table_remove_all(session->system_macros);
+    g_hash_table_insert(session->system_macros, g_steal_pointer(&key), g_hash_table_ref(table));
+    return table;
+}
+
+static bool is_macro_flag(const char *flag) {
+    return g_str_has_prefix(flag, "-D") || g_str_has_prefix(flag, "-U");
+}
+
+static bool headers_test(Session *session, char **flags, SystemHeaders headers, const char *name) {
+    g_autoptr(GHashTable) tested = table_for(session, flags, headers, ANSWER_FILES, NULL);
+    return tested && g_hash_table_contains(tested, name);
+}
+
+// The flags, with only those -D and -U that the headers in `text` test.
+static GPtrArray *select_flags(Session *session, char **flags, const char *text) {
+    GPtrArray *kept = words_new();
+    for (char **flag = flags; *flag; flag++) {
+        bool has_value = flag_takes_next_word(*flag) && flag[1];
+        if (!is_macro_flag(*flag))
+            words_add(kept, *flag, has_value ? flag[1] : NULL);
+        flag += has_value;
+    }
+    g_autoptr(GPtrArray) macros = words_new();
+    for (char **flag = flags; *flag; flag++) {
+        bool has_value = flag_takes_next_word(*flag) && flag[1];
+        const char *value = has_value ? flag[1] : *flag + MIN(strlen(*flag), strlen("-D"));
+        g_autofree char *name = g_strndup(value, strcspn(value, "=("));
+        // A reserved name is never the user's own, and may be meant for a header that needs no #include.
+        if (is_macro_flag(*flag) &&
+            (*name == '_' || headers_test(session, words_of(kept), (SystemHeaders){text}, name)))
+            words_printf(macros, "%.2s%s", *flag, value);
+        flag += has_value;
+    }
+    words_extend(kept, words_of(macros));
+    return kept;
+}
+
+GPtrArray *flags_for_compilers(Session *session, const Scope *scope, char **flags) {
+    g_autofree char *text = preprocessor_system_text(scope->sides[SIDE_HOST].macros);
+    return select_flags(session, flags, text);
+}
+
+bool system_headers_declare(Session *session, const Scope *scope, char **flags, const char *name,
+                            bool in_any_namespace) {
+    g_autofree char *text = preprocessor_system_text(scope->sides[SIDE_DEVICE].macros);
+    g_autoptr(GPtrArray) passed = select_flags(session, flags, text);
+    SystemHeaders headers = {text, .is_device = true};
+    g_autoptr(GHashTable) names = table_for(session, words_of(passed), headers, ANSWER_TEXT, NULL);
+    g_autoptr(Macros) macros = table_for(session, words_of(passed), headers, ANSWER_MACROS, NULL);
+    if (macros && g_hash_table_contains(macros, g_intern_string(name)))
+        return true;
+    return names && declared_names_have(names, name, in_any_namespace);
+}
+
+static Macros *system_macros(const Surroundings *self, SystemHeaders headers, GError **error) {
+    g_autoptr(GPtrArray) flags = select_flags(self->data, words_of(self->flags), headers.text);
+    return table_for(self->data, words_of(flags), headers, ANSWER_MACROS, error);
+}
+
+static bool tests_macro(const Surroundings *self, SystemHeaders headers, const char *name) {
+    g_autoptr(GPtrArray) flags = select_flags(self->data, words_of(self->flags), headers.text);
+    return headers_test(self->data, words_of(flags), headers, name);
+}
+
+static gint64 ask(const Surroundings *self, const char *name, const char *operand) {
+    Session *session = self->data;
+    g_autofree char *text = g_strdup_printf("#ifdef %1$s\n%1$s(%2$s)\n#else\n-1\n#endif\n", name, operand);
+    Question question = {text, words_of(self->flags), devices_architecture(session)};
+    g_autofree char *answer =
+        compiler_preprocess(session->compiler, &question, ANSWER_TEXT, session->frontend, NULL);
+    return answer ? g_ascii_strtoll(answer, NULL, 10) : -1;
+}
+
+static bool has_system_header(const Surroundings *self, const char *name) {
+    Session *session = self->data;
     return compiler_has_header(session->compiler, name, session->frontend);
 }
 
 void surroundings_init(Surroundings *surroundings, Session *session, char **flags) {
+    *surroundings = (Surroundings){.include_folders = words_new(),
+                                   .system_macros = system_macros,
+                                   .tests_macro = tests_macro,
+                                   .ask = ask,
+                                   .has_system_header = has_system_header,
+                                   .data = session,
+                                   .flags = words_new(),
+                                   .folder = session->frontend ? session->frontend->folder : NULL};
+    words_extend(surroundings->flags, flags);
     g_autoptr(Flags) parsed = flags_parse(flags, NULL);
-    *surroundings = (Surroundings){words_new(), system_macros, has_system_header, session,
-                                   session->frontend ? session->frontend->folder : NULL};
     if (parsed)
         words_extend(surroundings->include_folders, words_of(parsed->include_dirs));
 }
 
 void surroundings_clear(Surroundings *surroundings) {
     g_clear_pointer(&surroundings->include_folders, g_ptr_array_unref);
+    g_clear_pointer(&surroundings->flags, g_ptr_array_unref);
 }
 
 void apply_flag_macros(Scope *scope, char **flags, bool undo) {
@@ -68,16 +154,4 @@ void apply_flag_macros(Scope *scope, char **flags, bool undo) {
         else
             scope_define_macro(scope, text, false);
     }
-}
-
-GPtrArray *flags_without_macros(char **flags) {
-    GPtrArray *kept = words_new();
-    for (char **flag = flags; *flag; flag++) {
-        bool is_macro = g_str_has_prefix(*flag, "-D") || g_str_has_prefix(*flag, "-U");
-        bool has_value = flag_takes_next_word(*flag) && flag[1];
-        if (!is_macro)
-            words_add(kept, *flag, has_value ? flag[1] : NULL);
-        flag += has_value;
-    }
-    return kept;
 }

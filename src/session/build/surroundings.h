@@ -11,5 +11,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Surroundings, surroundings_clear)
 // Follows the -D and -U among the flags. With `undo`, takes back what they defined.
 void apply_flag_macros(Scope *scope, char **flags, bool undo);
 
-// The same flags without those, which the compilers need not see: the text comes to them preprocessed.
-GPtrArray *flags_without_macros(char **flags);
+// The same flags, with only those -D and -U that the scope's system headers test. The user's text comes to
+// the compilers preprocessed, and -DN=4 would break their headers.
+GPtrArray *flags_for_compilers(Session *session, const Scope *scope, char **flags);
+
+// Whether the scope's system headers declare a name as nvcc reads them: at global scope or, with
+// `in_any_namespace`, in any.
+bool system_headers_declare(Session *session, const Scope *scope, char **flags, const char *name,
+                            bool in_any_namespace);

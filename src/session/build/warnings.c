@@ -73,13 +73,22 @@ static void warn_of_device_formats(const Reading *reading, const Item *item, GSt
     }
 }
 
+static void warn_as_directed(const Reading *reading, GString *text) {
+    g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+    for (const Token *warning = tokens_begin(reading->warnings); warning->kind; warning++)
+        if (g_hash_table_add(told, (gpointer)warning->text))
+            add_warning(text, reading, warning, "#%s", warning->text);
+}
+
 void build_show_warnings(const Build *build) {
     note_old_forms(build);
     const Reading *reading = build->reading;
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
     if (tokens_contain(tokens_begin(reading->input), tokens_end(reading->input), "TODO"))
-        return; // a starter leaves things unused
+        return;               // a starter leaves things unused
+    if (!build->program_text) // else nvcc has told them
+        warn_as_directed(reading, text);
     if (build->shared_module)
         gather_warnings(&(Complaint){build->shared_module->product, build->shared_module->sources,
                                      reading->draft, reading->cell, true},

@@ -3,6 +3,11 @@
 
 #include <warpbook/device/constants.h>
 
+// What the C library's assert expands to. The preprocessor expands it where the condition holds a user's
+// macro.
+#define __extension__
+#define __assert_fail(text, file, line, function) __assertfail(text, file, line, function, sizeof(char))
+
 typedef signed char int8_t;
 typedef unsigned char uint8_t;
 typedef short int16_t;
