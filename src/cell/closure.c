@@ -139,15 +139,27 @@ static bool is_seen_early(const Waiting *waiting, const Item *later, const Item 
            !(later->kind == ITEM_FUNCTION && later->name && clashes_with_library(later->name));
 }
 
+static bool calls_own_name(const Item *item) {
+    return item->name &&
+           tokens_contain(item_token(item, item->name_index + 1), tokens_end(item->tokens), item->name);
+}
+
+// A replacement that moves forward must not take with it the overloads that were added in between.
+static bool may_follow_namesake(const Item *namesake, const Item *user) {
+    if (user->is_prototype || namesake->is_special)
+        return true;
+    if (namesake->is_prototype || user->is_special || namesake->place <= user->place)
+        return false;
+    return namesake->serial > user->serial || (user->kind == ITEM_FUNCTION && !calls_own_name(user));
+}
+
 // What the user sees comes first, unless it needs its user in turn and a declaration of it will do.
 static bool may_follow(Closure *closure, const Waiting *waiting, Item *needed, bool has_prototype,
                        Item *user) {
     if (needed->serial > user->serial && !is_seen_early(waiting, needed, user))
         return true;
     if (needed->name == user->name && !needed->is_attached && !user->is_attached)
-        return user->is_prototype || needed->is_special ||
-               (!needed->is_prototype && needed->place > user->place && needed->serial > user->serial &&
-                !user->is_special);
+        return may_follow_namesake(needed, user);
     bool needs_members = needed->kind == ITEM_TYPE && !needed->is_attached && user->kind != ITEM_TYPE &&
                          (user->is_attached || needed->serial < user->serial);
     return (needed->is_attached || has_prototype) && !needs_members &&

@@ -1,5 +1,6 @@
 #include "session/steps.h"
 
+#include "cell/cut.h"
 #include "cell/stale.h"
 #include "compiler/words.h"
 #include "session/build/surroundings.h"
@@ -75,9 +76,10 @@ static bool compile_program(Run *run, GError **error) {
 }
 
 static bool compile_cell(Run *run, GError **error) {
-    if (!reading_run(&run->reading, error) || !refuse_missing_headers(run, error))
+    if (!refuse_missing_headers(run, error))
         return false;
-    run->build.needs_host = has_statements(run) || has_host_definitions(&run->reading);
+    run->build.needs_host =
+        has_statements(run) || changes_need_runner(run) || has_host_definitions(&run->reading);
     if (!run->build.needs_host && !run->reading.definitions[SIDE_DEVICE]->len)
         return true;
     return devices_choose(run->session, error) && build_run(&run->build, error);
@@ -98,9 +100,17 @@ static bool run_as_program(Run *run, GError **error) {
     return runner && execution_load(run, error) && execution_finish(run, error);
 }
 
-static bool run_as_cell(Run *run, GError **error) {
+// The two parts of code that must be cut (see cell/cut.h); else empty.
+typedef struct {
+    Tokens *first, *second;
+} Parts;
+
+static bool run_as_cell(Run *run, Parts *parts, GError **error) {
     Session *session = run->session;
-    if (!compile_cell(run, error)) {
+    bool is_read = reading_run(&run->reading, error);
+    if (is_read && cut_reading(&run->reading, parts->first, parts->second))
+        return true;
+    if (!is_read || !compile_cell(run, error)) {
         if (error_kind(*error) == ERROR_COMPILE)
             stale_mark(&run->reading, session->scope);
         return false;
@@ -112,7 +122,7 @@ static bool run_as_cell(Run *run, GError **error) {
         build_show_warnings(&run->build);
     bool is_attempted =
         refuse_todo(run, run->reading.statements, error) && refuse_todo(run, used->items, error);
-    bool runs_code = is_attempted && has_statements(run);
+    bool runs_code = is_attempted && (has_statements(run) || changes_need_runner(run));
     if (runs_code) {
         changes_note_uses(run, used);
         if (!(run->runner = session_runner(session, error)) || !execution_load(run, error))
@@ -137,7 +147,8 @@ static bool prepare_device(Session *session, GError **error) {
     return false;
 }
 
-bool run_code(const Continuation *rest, Tokens *input, bool is_program, GError **error) {
+static bool run_or_cut(const Continuation *rest, Tokens *input, bool is_program, Parts *parts,
+                       GError **error) {
     Session *session = rest->session;
     if (!prepare_device(session, error))
         return false;
@@ -171,5 +182,19 @@ bool run_code(const Continuation *rest, Tokens *input, bool is_program, GError *
     surroundings.is_program = is_program;
     run.build = (Build){
         session, &run.reading, words_of(run.flags), rest->options.sources, rest->options.defines, is_program};
-    return is_program ? run_as_program(&run, error) : run_as_cell(&run, error);
+    return is_program ? run_as_program(&run, error) : run_as_cell(&run, parts, error);
+}
+
+bool run_code(const Continuation *rest, Tokens *input, bool is_program, GError **error) {
+    for (g_autoptr(Tokens) left = g_array_ref(input);;) {
+        g_autoptr(Tokens) first = tokens_new(), second = tokens_new();
+        if (!run_or_cut(rest, left, is_program, &(Parts){first, second}, error))
+            return false;
+        if (!first->len)
+            return true;
+        if (!run_code(rest, first, false, error))
+            return false;
+        g_array_unref(left);
+        left = g_steal_pointer(&second);
+    }
 }

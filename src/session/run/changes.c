@@ -79,6 +79,18 @@ void changes_note_uses(Run *run, const Closure *used) {
     }
 }
 
+bool changes_need_runner(const Run *run) {
+    const GPtrArray *definitions = run->reading.definitions[SIDE_HOST];
+    for (guint index = 0; index < definitions->len; index++) {
+        const Item *item = definitions->pdata[index];
+        const Variable *old = item->name ? scope_variable(run->session->scope, item->name) : NULL;
+        if ((item->kind == ITEM_GLOBAL && !item->is_prototype && !item->is_template) ||
+            (old && !old->is_buffer && !scope_variable(run->reading.draft, item->name)))
+            return true;
+    }
+    return false;
+}
+
 static bool defines_something(const Reading *reading) {
     for (guint index = 0; index < reading->definitions[SIDE_HOST]->len; index++)
         if (!item_is_internal(reading->definitions[SIDE_HOST]->pdata[index]))

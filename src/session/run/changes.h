@@ -7,6 +7,9 @@
 // `used` is run_used_definitions.
 void changes_note_uses(Run *run, const Closure *used);
 
+// Whether its definitions must be loaded even if it has no statement: to construct a variable, or to end one.
+bool changes_need_runner(const Run *run);
+
 // The definitions count from now on. Each variable counts once the runner says that it has been declared.
 void changes_commit(Run *run);
 void changes_confirm_variable(Run *run, const json_t *event);

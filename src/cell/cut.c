@@ -1,0 +1,288 @@
+#include "cell/cut.h"
+
+#include "cell/origin.h"
+#include "cell/view.h"
+
+// It goes through the items of a cell in order. "So far" is as of the item in hand.
+typedef struct {
+    const Reading *reading;
+    GHashTable *own;      // a name -> an array of the cell's definitions of it so far
+    GHashTable *own_keys; // of those that are no prototypes
+    GHashTable *promised; // the keys of those that are
+    GHashTable *declared; // a name -> the cell's declaration of that variable so far
+    GHashTable *used;     // the names that the statements so far lead to
+    GHashTable *indirect; // those of them that a definition mentions
+    GHashTable *reached;  // the definitions that the statements so far lead to
+    int boundary;         // the offset of the end of the last statement, or 0
+    const Token *unseen;  // the first token of the input that has not been searched for directives
+} Walk;
+
+static const GPtrArray *own_items(const Walk *walk, const char *name) {
+    static const GPtrArray none;
+    const GPtrArray *items = g_hash_table_lookup(walk->own, name);
+    return items ? items : &none;
+}
+
+static void reach_item(Walk *walk, Item *item, GPtrArray *pending) {
+    if (!g_hash_table_add(walk->reached, item))
+        return;
+    const GPtrArray *mentions = item_view(item, VIEW_WHOLE)->mentions;
+    for (guint index = 0; index < mentions->len; index++) {
+        g_hash_table_add(walk->indirect, mentions->pdata[index]);
+        g_ptr_array_add(pending, mentions->pdata[index]);
+    }
+}
+
+static void reach_names(Walk *walk, GPtrArray *pending) {
+    const Scope *before = walk->reading->before;
+    for (guint next = 0; next < pending->len; next++) {
+        const char *name = pending->pdata[next];
+        if (!g_hash_table_add(walk->used, (gpointer)name))
+            continue;
+        const GPtrArray *earlier = scope_items(before, SIDE_HOST, name), *own = own_items(walk, name);
+        for (guint index = 0; index < earlier->len; index++)
+            if (!g_hash_table_contains(walk->own_keys, ((Item *)earlier->pdata[index])->key))
+                reach_item(walk, earlier->pdata[index], pending);
+        for (guint index = 0; index < own->len; index++)
+            reach_item(walk, own->pdata[index], pending);
+        if (scope_variable(before, name) && !own->len && !g_hash_table_contains(walk->declared, name))
+            variable_mentions(scope_variable(before, name), pending);
+    }
+}
+
+// Whether the name already means something in this namespace.
+static bool has_meaning(const Walk *walk, const char *name, const char *path) {
+    const Scope *before = walk->reading->before;
+    if (!*path && (scope_variable(before, name) || g_hash_table_contains(walk->declared, name)))
+        return true;
+    const GPtrArray *lists[] = {scope_items(before, SIDE_HOST, name), own_items(walk, name)};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint index = 0; index < lists[list]->len; index++)
+            if (!((Item *)lists[list]->pdata[index])->is_attached &&
+                ((Item *)lists[list]->pdata[index])->path == path)
+                return true;
+    return false;
+}
+
+static bool is_used(const Walk *walk, const Item *definition) {
+    for (guint index = 0; index < definition->names->len; index++)
+        if (g_hash_table_contains(walk->used, definition->names->pdata[index]))
+            return true;
+    return !definition->names->len && walk->boundary;
+}
+
+static bool completes_a_prototype(const Walk *walk, const Item *definition) {
+    if (g_hash_table_contains(walk->promised, definition->key))
+        return true;
+    const GPtrArray *earlier = scope_items(walk->reading->before, SIDE_HOST, definition->name);
+    for (guint index = 0; index < earlier->len; index++)
+        if (((Item *)earlier->pdata[index])->key == definition->key)
+            return definition->is_prototype || definition->place == definition->serial;
+    return false;
+}
+
+// Whether a using-directive brings in a name that the statements use.
+static bool opens_used_names(const Walk *walk, const Item *directive) {
+    g_autofree char *path = g_strconcat(tokens_end(directive->tokens)[-2].text, "::", NULL);
+    GHashTableIter each;
+    gpointer item;
+    for (g_hash_table_iter_init(&each, walk->reached); g_hash_table_iter_next(&each, &item, NULL);)
+        if (g_str_has_suffix(((Item *)item)->path, path))
+            return true;
+    return false;
+}
+
+// Whether a definition that the statements above lead to would give them another meaning.
+static bool changes_meaning(const Walk *walk, const Item *definition) {
+    bool is_replacement = definition->place < definition->serial;
+    if (definition->kind == ITEM_DIRECTIVE)
+        return !is_replacement && opens_used_names(walk, definition);
+    if (g_hash_table_contains(walk->own_keys, definition->key))
+        return definition->kind != ITEM_OTHER;
+    if (definition->is_used_early || completes_a_prototype(walk, definition))
+        return false;
+    if (is_replacement)
+        return definition->changed_at == definition->serial ||
+               (definition->kind == ITEM_DEVICE_VARIABLE && definition->has_initializer);
+    for (guint index = 0; !definition->is_attached && index < definition->names->len; index++)
+        if (has_meaning(walk, definition->names->pdata[index], definition->path))
+            return true;
+    return false;
+}
+
+// Whether a definition can't be compiled, or loaded, until a variable of this cell has been declared.
+static bool awaits_variable(const Walk *walk, Item *definition) {
+    const GPtrArray *mentions = item_view(definition, VIEW_HOST)->mentions;
+    for (guint index = 0; index < mentions->len && !definition->is_device; index++) {
+        const Item *variable = g_hash_table_lookup(walk->declared, mentions->pdata[index]);
+        if (!variable || g_ptr_array_find(definition->names, mentions->pdata[index], NULL))
+            continue;
+        const Token *first = item_token(variable, 0), *name = item_token(variable, variable->name_index);
+        if (definition->kind == ITEM_GLOBAL || !definition->names->len ||
+            tokens_contain(first, name, "auto decltype constexpr") ||
+            (token_is(name + 1, "[") && token_is(name + 2, "]")) ||
+            (definition->kind == ITEM_TYPE && tokens_contain(first, name, "const")))
+            return true;
+    }
+    return false;
+}
+
+// These return whether the cell must be cut at the boundary.
+
+static bool take_definition(Walk *walk, Item *definition) {
+    bool was_used = is_used(walk, definition);
+    if ((was_used && changes_meaning(walk, definition)) || awaits_variable(walk, definition))
+        return true;
+    // When the cell is edited and run again, the statements must go on meaning the definition below them.
+    definition->is_used_early =
+        was_used && definition->names->len && !definition->is_prototype &&
+        (definition->is_used_early || (definition->place == definition->serial && !definition->is_attached) ||
+         tokens_contain(item_token(definition, 0), item_token(definition, definition->name_index), "::"));
+    g_hash_table_add(definition->is_prototype ? walk->promised : walk->own_keys, (gpointer)definition->key);
+    for (guint index = 0; index < MAX(definition->names->len, 1); index++) {
+        gpointer name =
+            definition->names->len ? definition->names->pdata[index] : (gpointer)g_intern_string("");
+        if (!g_hash_table_contains(walk->own, name))
+            g_hash_table_insert(walk->own, name, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(walk->own, name), definition);
+    }
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    if (was_used)
+        reach_item(walk, definition, pending);
+    reach_names(walk, pending);
+    return false;
+}
+
+static bool take_statement(Walk *walk, Item *statement) {
+    for (guint index = 0; statement->kind == ITEM_VARIABLE && index < statement->names->len; index++) {
+        const char *name = statement->names->pdata[index];
+        const Variable *variable = reading_declared(walk->reading, statement, name);
+        if (variable && variable->is_parameter)
+            return false;
+        // A definition mentions its own name, so this covers a constant that the statements used directly.
+        if (g_hash_table_contains(walk->indirect, name) &&
+            has_meaning(walk, name, g_intern_static_string("")))
+            return true;
+        g_hash_table_insert(walk->declared, (gpointer)name, statement);
+    }
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    const GPtrArray *mentions = item_view(statement, VIEW_WHOLE)->mentions;
+    for (guint index = 0; index < mentions->len; index++)
+        if (!g_hash_table_contains(walk->declared, mentions->pdata[index]))
+            g_ptr_array_add(pending, mentions->pdata[index]);
+    g_ptr_array_add(pending, (gpointer)g_intern_static_string(""));
+    reach_names(walk, pending);
+    return false;
+}
+
+static bool is_directive(const Token *token, const char *words) {
+    return token->starts_line && token_is(token, "#") && token_in(token + 1, words);
+}
+
+static bool changes_macro(const Walk *walk, const Token *directive) {
+    const char *name = directive[2].text;
+    if (!name || !origins_use_macro(walk->reading->before, walk->reached, name))
+        return false;
+    const Macro *old = g_hash_table_lookup(walk->reading->before->sides[SIDE_HOST].macros, name);
+    const Macro *latest = g_hash_table_lookup(walk->reading->draft->sides[SIDE_HOST].macros, name);
+    if (!old || !latest || old->text != latest->text)
+        return old != latest;
+    for (const Token *token = tokens_begin(walk->reading->input); token < directive; token++)
+        if (is_directive(token, "define") && token[2].text == name) // it was changed, and is now changed back
+            return true;
+    return false;
+}
+
+static bool take_directives(Walk *walk, int end_offset) {
+    for (; walk->unseen->kind && walk->unseen->offset < end_offset; walk->unseen++)
+        if (walk->boundary && walk->unseen->offset >= walk->boundary &&
+            is_directive(walk->unseen, "define undef") && changes_macro(walk, walk->unseen))
+            return true;
+    return false;
+}
+
+// The token of the input that ends at this offset, if it can end a part; else NULL.
+static const Token *last_token_of_part(const Tokens *input, int offset) {
+    const Token *low = tokens_begin(input);
+    for (const Token *high = tokens_end(input); low < high;) {
+        const Token *middle = low + (high - low) / 2;
+        if (middle->end_offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low->kind && low[1].kind && low->end_offset == offset && !token_is(low, ",") ? low : NULL;
+}
+
+// One macro or magic may stand for several items, and those stay together.
+static void move_boundary(Walk *walk, const Item *statement, const Item *next) {
+    const Token *last = tokens_end(statement->tokens) - 1, *following = next ? item_token(next, 0) : NULL;
+    if (following && following->position.source == walk->reading->cell &&
+        following->offset < last->end_offset)
+        return;
+    if (last_token_of_part(walk->reading->input, last->end_offset))
+        walk->boundary = last->end_offset;
+}
+
+static bool find_cut(Walk *walk) {
+    const Reading *reading = walk->reading;
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    g_ptr_array_extend(items, reading->statements, NULL, NULL);
+    g_ptr_array_extend(items, reading->definitions[SIDE_HOST], NULL, NULL);
+    items_sort(items);
+    for (guint index = 0; index < items->len; index++) {
+        Item *item = items->pdata[index];
+        const Token *first = item_token(item, 0);
+        if (first->position.source == reading->cell && take_directives(walk, first->offset))
+            return true;
+        if (item_is_internal(item))
+            continue;
+        if ((item_is_definition(item) ? take_definition(walk, item) : take_statement(walk, item)) &&
+            walk->boundary)
+            return true;
+        if (!item_is_definition(item))
+            move_boundary(walk, item, index + 1 < items->len ? items->pdata[index + 1] : NULL);
+    }
+    return take_directives(walk, G_MAXINT);
+}
+
+static void add_directive(Tokens *tokens, const Token *like, const char *name, const char *number) {
+    Token line = *like;
+    line.joined = false;
+    tokens_add(tokens, &line, TOKEN_PUNCT, "#");
+    tokens_end(tokens)[-1].starts_line = true;
+    tokens_add(tokens, &line, TOKEN_NAME, name);
+    tokens_end(tokens)[-1].starts_line = false;
+    if (number) {
+        tokens_add(tokens, &line, TOKEN_NUMBER, number);
+        tokens_end(tokens)[-1].starts_line = false;
+    }
+}
+
+// A statement was read here, so each `#if` that is open has taken the branch that the cut lies in.
+static void divide(const Tokens *input, const Token *last, Tokens *first, Tokens *second) {
+    int depth = 0;
+    for (const Token *token = tokens_begin(input); token < last; token++)
+        depth += is_directive(token, "if ifdef ifndef") - is_directive(token, "endif");
+    tokens_append(first, tokens_begin(input), last + 1);
+    for (; depth > 0; depth--) {
+        add_directive(first, last, "endif", NULL);
+        add_directive(second, last, "if", "1");
+    }
+    guint start = second->len;
+    tokens_append(second, last + 1, tokens_end(input));
+    tokens_begin(second)[start].starts_line = true;
+}
+
+bool cut_reading(const Reading *reading, Tokens *first, Tokens *second) {
+    g_autoptr(GHashTable) own = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) own_keys = g_hash_table_new(NULL, NULL), promised = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL), used = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) indirect = g_hash_table_new(NULL, NULL), reached = g_hash_table_new(NULL, NULL);
+    Walk walk = {reading, own,      own_keys, promised, declared,
+                 used,    indirect, reached,  0,        tokens_begin(reading->input)};
+    if (!find_cut(&walk))
+        return false;
+    divide(reading->input, last_token_of_part(reading->input, walk.boundary), first, second);
+    return true;
+}
