@@ -241,6 +241,10 @@ k<<<1, 1>>>();
 """,
         (1, "used `k`, which has since changed"),
     ),
+    "a helper that was replaced": (
+        "int one() { return 1; }\nint get() { return one(); }\nint n = get();\n// ---\nint one() { return 2; }",
+        (1, "used `one`, which has since changed"),
+    ),
     "the same text twice": ('puts("a");\n// ---\nputs("a");', (1, "ran again later")),
     "an exception": (
         'int n = 0;\n// --- fails\nfor (;;) if (++n > 2) throw 1;\n// ---\nprintf("%d", n);',
@@ -322,6 +326,13 @@ def test_the_export_says_why_it_may_not(kernel, tmp_path, name):
     text = kernel.ok(f"%export {tmp_path}").text
     assert f"Cell [{counts[cell - 1]}] {words}" in text
     assert "needs an edit" not in text
+
+
+def test_an_added_overload_leaves_earlier_statements_in(kernel, tmp_path):
+    counts = run_notebook(kernel, 'void say(int) { puts("int"); }\nsay(1);\n// ---\nvoid say(char *) {}')[1]
+    export = kernel.ok(f"%export {tmp_path}")
+    assert f"Cell [{counts[0]}] used `say` before later cells added overloads" in export.text
+    assert build_and_run(kernel, tmp_path, export) == "int\n"
 
 
 def test_a_project_that_does_not_compile_is_said_to_need_an_edit(kernel, tmp_path):

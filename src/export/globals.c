@@ -1,6 +1,5 @@
 #include "export/globals.h"
 
-#include "cell/libraries.h"
 #include "cell/mentions.h"
 #include "cell/view.h"
 #include "export/wording.h"
@@ -56,7 +55,7 @@ static void find_globals_of(Project *project, Item *item) {
     const GPtrArray *mentions = item_view(item, VIEW_WHOLE)->mentions;
     for (guint index = 0; !item->is_device && index < mentions->len; index++) {
         const Variable *variable = scope_variable(project->scope, mentions->pdata[index]);
-        if (!variable || clashes_with_library(variable->name) || global_named(project, variable->name))
+        if (!variable || global_named(project, variable->name))
             continue;
         GlobalKind kind = choose_kind(project, variable);
         g_hash_table_insert(project->globals, (gpointer)variable->name, GINT_TO_POINTER(kind));

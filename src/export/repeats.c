@@ -4,7 +4,7 @@
 
 struct Repeats {
     Replay *replay;
-    GHashTable *resets;      // of Item: the definitions of device variables that set them back
+    GHashTable *resets;      // of Item: the definitions of variables that set them back
     GHashTable *last_passes; // a snapshot -> the last pass that starts from it
     GHashTable *passes;      // a snapshot that main has taken -> the pass that it has come to
     GHashTable
@@ -26,8 +26,8 @@ static void find_resets(Repeats *repeats, const Entry *entry, GHashTable *define
         g_hash_table_add(repeats->resets, then);
         g_autofree char *name = first_value_name(now);
         if (g_hash_table_add(saved, now))
-            replay_write(repeats->replay, "\n__wb::Snapshot %1$s;\n%1$s.add(%2$s%3$s);", name, now->path,
-                         now->name);
+            replay_write(repeats->replay, "\n__wb::Snapshot %1$s;\n%1$s.%2$s(%3$s%4$s);", name,
+                         item_is_symbol(now) ? "add_symbol" : "add_variable", now->path, now->name);
     }
 }
 
@@ -70,7 +70,8 @@ static void write_snapshot(Replay *replay, const Entry *entry) {
     for (guint index = 0; entry->has_state && index < all->items->len; index++) {
         const Item *item = all->items->pdata[index];
         if (item_is_symbol(item))
-            replay_write(replay, "__wb_start_%u.add(::%s%s);", entry->snapshot, item->path, item->name);
+            replay_write(replay, "__wb_start_%u.add_symbol(::%s%s);", entry->snapshot, item->path,
+                         item->name);
     }
     project->tracks_allocations |= entry->reads_objects || entry->has_state;
     if (entry->reads_objects && project->journal->allocates_otherwise)

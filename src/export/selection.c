@@ -1,27 +1,47 @@
 // A liveness analysis: it walks the journal backwards, with the set of variables whose values matter later.
 #include "export/selection.h"
 
-const char *find_outdated(Project *project, const Entry *entry, const Step *step) {
-    for (guint index = 0; index < step->mentions->len; index++) {
-        const char *name = step->mentions->pdata[index];
-        const char *then = g_hash_table_lookup(entry->versions, name);
-        g_autofree char *now = then ? graph_hash(project->graph, name) : NULL;
-        if (g_strcmp0(then, now) != 0)
-            return name;
-    }
+typedef enum { CHANGE_NONE, CHANGE_EXTENDED, CHANGE_REDEFINED } Change;
+
+static Change change_since(Project *project, const Entry *entry, const char *name) {
+    const Version *then = g_hash_table_lookup(entry->versions, name);
+    g_autofree char *hash = then ? graph_hash(project->graph, name) : NULL;
+    if (!then || !strcmp(then->hash, hash))
+        return CHANGE_NONE;
+    if (scope_item(project->scope, SIDE_HOST, name) &&
+        graph_changed_at(project->graph, name) == then->changed_at)
+        return CHANGE_EXTENDED;
+    return CHANGE_REDEFINED;
+}
+
+static const char *find_change(Project *project, const Entry *entry, const Step *step, Change change) {
+    for (guint index = 0; index < step->mentions->len; index++)
+        if (change_since(project, entry, step->mentions->pdata[index]) == change)
+            return step->mentions->pdata[index];
     return NULL;
 }
 
-static void warn_of_outdated(Project *project, const Entry *entry) {
+const char *find_outdated(Project *project, const Entry *entry, const Step *step) {
+    const char *name = find_change(project, entry, step, CHANGE_REDEFINED);
+    const char *cause = name ? graph_last_changed(project->graph, name) : NULL;
+    return cause ? cause : name;
+}
+
+static void warn_of_changes(Project *project, const Entry *entry) {
     for (guint index = 0; index < entry->steps->len; index++) {
-        const char *name = find_outdated(project, entry, entry->steps->pdata[index]);
-        if (name)
-            project_warn(
-                project, entry->cell->count,
-                "used `%s`, which has since changed, itself or in something that it uses. The project has "
-                "only the new version: declarations use that, and other statements that used the old one are "
-                "left out. To keep both, give them different names; then restart, and run all.",
-                name);
+        const char *outdated = find_outdated(project, entry, entry->steps->pdata[index]);
+        const char *extended = find_change(project, entry, entry->steps->pdata[index], CHANGE_EXTENDED);
+        if (outdated)
+            project_warn(project, entry->cell->count,
+                         "used `%s`, which has since changed. The project has only the new version: "
+                         "declarations use that, and other statements that used the old one are left out. To "
+                         "keep both, give them different names; then restart, and run all.",
+                         outdated);
+        else if (extended)
+            project_inform(project, entry->cell->count,
+                           "used `%s` before later cells added overloads or members to it, or to what it "
+                           "uses. In the project all statements see those, and may choose them.",
+                           extended);
     }
 }
 
@@ -60,7 +80,7 @@ static Keeping judge(Project *project, const Entry *entry, bool was_run_again, G
     if (was_run_again && !matters)
         return KEEP_NOTHING;
     if (matters || entry->ending.has_printed)
-        warn_of_outdated(project, entry);
+        warn_of_changes(project, entry);
     step_back(entry, needed);
     return was_run_again ? KEEP_EFFECTS : KEEP_ALL;
 }

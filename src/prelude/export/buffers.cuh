@@ -117,7 +117,7 @@ inline cudaError_t release(void *memory) {
     return cudaFree(memory);
 }
 
-// Copies of device memory, from which code can start again.
+// Copies of memory, from which code can start again.
 class Snapshot {
   public:
     void add_allocations() {
@@ -134,12 +134,25 @@ class Snapshot {
     }
 
     // A __device__, __constant__ or __managed__ variable.
-    template <class T> void add(T &symbol) {
+    template <class T> void add_symbol(T &symbol) {
         if constexpr (!std::is_const<T>::value) {
             std::vector<char> bytes(sizeof(T));
             require(cudaMemcpyFromSymbol(bytes.data(), symbol, bytes.size()));
             restorers.push_back(
                 [&symbol, bytes] { require(cudaMemcpyToSymbol(symbol, bytes.data(), bytes.size())); });
+        }
+    }
+
+    // A host variable.
+    template <class T> void add_variable(T &variable) {
+        if constexpr (std::is_array<T>::value) {
+            for (auto &element : variable)
+                add_variable(element);
+        } else if constexpr (std::is_copy_constructible<T>::value && std::is_copy_assignable<T>::value) {
+            restorers.push_back([&variable, copy = variable] { variable = copy; });
+        } else if constexpr (!std::is_const<T>::value && !std::is_empty<T>::value) {
+            restorers.push_back(
+                [] { fprintf(stderr, "A variable that can't be copied is not put back.\n"); });
         }
     }
 

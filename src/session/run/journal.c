@@ -72,6 +72,11 @@ static void step_free(gpointer data) {
     g_free(step);
 }
 
+static void version_free(gpointer data) {
+    g_free(((Version *)data)->hash);
+    g_free(data);
+}
+
 static void entry_free(gpointer data) {
     Entry *entry = data;
     g_ptr_array_unref(entry->steps);
@@ -300,8 +305,10 @@ static void note_definitions(Entry *entry, const Scope *scope) {
             bool is_constant = item && item->kind == ITEM_CONSTANT && !*item->path;
             if (is_constant)
                 closure_add_name(constants, name);
-            if (item && !is_constant && !g_hash_table_contains(entry->versions, name))
-                g_hash_table_insert(entry->versions, (gpointer)name, graph_hash(graph, name));
+            if (!item || is_constant || g_hash_table_contains(entry->versions, name))
+                continue;
+            Version version = {graph_hash(graph, name), graph_changed_at(graph, name)};
+            g_hash_table_insert(entry->versions, (gpointer)name, g_memdup2(&version, sizeof version));
         }
     }
     for (guint index = 0; index < constants->items->len; index++) {
@@ -314,7 +321,8 @@ static void note_definitions(Entry *entry, const Scope *scope) {
 static void note_resets(Entry *entry, const Reading *reading) {
     for (guint index = 0; index < reading->definitions[SIDE_HOST]->len; index++) {
         Item *item = reading->definitions[SIDE_HOST]->pdata[index];
-        if (item_is_symbol(item) && item->has_initializer)
+        bool is_global = item->kind == ITEM_GLOBAL && item->name && !item->is_template && !item->is_prototype;
+        if ((item_is_symbol(item) && item->has_initializer) || (is_global && !item->is_attached))
             g_ptr_array_add(entry->resets, item_ref(item));
     }
 }
@@ -370,7 +378,7 @@ static void add_entry(Journal *journal, Run *run) {
                      .reads = g_ptr_array_new(),
                      .constants = items_new(),
                      .resets = items_new(),
-                     .versions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                     .versions = g_hash_table_new_full(NULL, NULL, NULL, version_free),
                      .flags = journal_flags(words_of(run->flags)),
                      .ending = run->ending,
                      .snapshot = run->options->snapshot,

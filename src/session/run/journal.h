@@ -43,6 +43,12 @@ typedef struct {
     GPtrArray *mentions;
 } Step;
 
+// What a name led to: see graph.h.
+typedef struct {
+    char *hash;
+    guint changed_at;
+} Version;
+
 // One pass over a cell, or over the part of it between two barriers.
 typedef struct {
     Source *cell;
@@ -51,8 +57,8 @@ typedef struct {
     GPtrArray *steps;
     GPtrArray *reads;     // the interned names of the earlier variables and buffers that it uses
     GPtrArray *constants; // of Item: those that its steps name, as they were then
-    GPtrArray *resets;    // of Item: the device variables that it defines with an initializer
-    GHashTable *versions; // the interned name of any other definition that they name -> its closure_hash
+    GPtrArray *resets;    // of Item: the device variables and globals that its definitions start afresh
+    GHashTable *versions; // the interned name of any other definition that they name -> its Version
     const char *flags;    // interned: those that are neither macros nor folders
     Ending ending;
     guint snapshot, repeat;             // of a repeated cell: see RunOptions
