@@ -55,3 +55,8 @@ def test_a_link_in_the_way_is_left_alone(kernel, tmp_path):
     (tmp_path / "main.cu").symlink_to("elsewhere.cu")
     kernel.fails(f"int a = 1;\n%export {tmp_path}", "UsageError")
     assert [path.name for path in tmp_path.iterdir()] == ["main.cu"]
+
+
+def test_a_tilde_is_the_home_folder(fresh_kernel, tmp_path):
+    fresh_kernel(HOME=tmp_path / "home").ok("int a = 1;\n%export ~/project")
+    assert (tmp_path / "home/project/main.cu").is_file()

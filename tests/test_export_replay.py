@@ -219,6 +219,16 @@ printf("%d %d", n, host(x)[1]);
 """,
         "cudaErrorInvalidDevice ran 3 5",
     ),
+    "variables with the names of library functions": (
+        r"""
+int larger() { return max(1, 2); }
+int count = 3, index = 4;
+int sum() { return count + index; }
+printf("%d %d", larger(), sum());
+""",
+        "2 7",
+    ),
+    "a program that includes nothing": ("int main() { std::vector<int> v(2); std::cout << v.size(); }", "2"),
     "destructors": (
         r"""
 struct Loud { ~Loud() { printf("gone "); } };
@@ -278,6 +288,10 @@ k<<<1, 1>>>();
     "arguments": (
         "%%program -- 'a b' c\nint main() {}",
         (1, "had arguments, so give the program the same: `a b`, `c`"),
+    ),
+    "a program with several macros": (
+        '%%each --define N=1,2\n#define N 3\nint main() { printf("%d", N); }',
+        (1, "ran with the macros of --define"),
     ),
     "a reset": ('puts("a");\n// ---\n%reset\nputs("b");', (2, "ran %reset")),
 }

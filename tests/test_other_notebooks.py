@@ -96,3 +96,13 @@ def test_targets_are_fitted_to_the_device(kernel, flags, kept, noted):
     assert result.stdout.endswith(" a.cu\n")
     assert (flags in result.stdout) == kept
     assert ("this device" in result.text) == noted
+
+
+def test_text_in_quotes_is_not_taken_for_a_command(kernel):
+    result = kernel.ok("""%%bash
+# Don't mind this.
+echo 'nvcc|nvidia-smi -L' "a \\"b\\"; ncu ./c"
+pip install nvcc4jupyter
+echo 'done'""")
+    assert result.stdout == 'nvcc|nvidia-smi -L a "b"; ncu ./c\ndone\n'
+    assert "built in" in result.text

@@ -133,18 +133,18 @@ static void write_macros(Project *project, GString *out, const Tokens *code) {
         write_macro(project, out, names->pdata[index]);
 }
 
-// In a notebook, a constant named `y1` or `index` hides the C library's function.
+// In a notebook, a constant or a variable named `y1` or `index` hides the C library's function.
 static void write_renamings(const Project *project, GString *out, const Tokens *code) {
     g_autoptr(GPtrArray) renamed = g_ptr_array_new(), needed = g_ptr_array_new();
     for (const Token *token = tokens_begin(code); token->kind; token++) {
-        const Item *item =
-            token->kind == TOKEN_NAME ? scope_item(project->scope, SIDE_HOST, token->text) : NULL;
-        if (item && item->kind == ITEM_CONSTANT && !*item->path && clashes_with_library(item->name))
-            names_add(token_is(token + 1, "(") ||
-                              (token > tokens_begin(code) && token_in(token - 1, ". -> ::"))
-                          ? needed
-                          : renamed,
-                      item->name);
+        if (token->kind != TOKEN_NAME)
+            continue;
+        const Item *item = scope_item(project->scope, SIDE_HOST, token->text);
+        bool is_constant = item && item->kind == ITEM_CONSTANT && !*item->path;
+        if (!(is_constant || global_named(project, token->text)) || !clashes_with_library(token->text))
+            continue;
+        bool is_qualified = token > tokens_begin(code) && token_in(token - 1, ". -> ::");
+        names_add(is_qualified || token_is(token + 1, "(") ? needed : renamed, token->text);
     }
     for (guint index = 0; index < renamed->len; index++)
         if (!g_ptr_array_find(needed, renamed->pdata[index], NULL))

@@ -1,6 +1,6 @@
 #include "export/globals.h"
 
-#include "cell/mentions.h"
+#include "cell/libraries.h"
 #include "cell/view.h"
 #include "export/wording.h"
 
@@ -51,11 +51,21 @@ static GlobalKind choose_kind(const Project *project, const Variable *variable) 
     return GLOBAL_CONSTRUCTED;
 }
 
+// `max(a, b)` means the library's function, though a variable has that name too.
+static bool calls_library(const Item *item, const char *name) {
+    if (!clashes_with_library(name))
+        return false;
+    for (const Token *token = item_token(item, 0); token->kind; token++)
+        if (token->text == name && token_is(token + 1, "("))
+            return true;
+    return false;
+}
+
 static void find_globals_of(Project *project, Item *item) {
     const GPtrArray *mentions = item_view(item, VIEW_WHOLE)->mentions;
     for (guint index = 0; !item->is_device && index < mentions->len; index++) {
         const Variable *variable = scope_variable(project->scope, mentions->pdata[index]);
-        if (!variable || global_named(project, variable->name))
+        if (!variable || global_named(project, variable->name) || calls_library(item, variable->name))
             continue;
         GlobalKind kind = choose_kind(project, variable);
         g_hash_table_insert(project->globals, (gpointer)variable->name, GINT_TO_POINTER(kind));

@@ -123,6 +123,9 @@ static const char *copy_file(Copying *copying, const char *path, GError **error)
 static char *program_head(const Project *project, const Program *program) {
     GString *head = g_string_new("#include <assert.h>\n#include <math.h>\n#include <stdint.h>\n"
                                  "#include <stdio.h>\n#include <stdlib.h>\n");
+    if (program->has_common_headers && g_regex_match_simple("\\bstd\\b", program->text, G_REGEX_RAW, 0))
+        g_string_append(
+            head, "\n#include <algorithm>\n#include <iostream>\n#include <string>\n#include <vector>\n");
     if (strstr(program->text, "WARPBOOK_SIMULATED"))
         g_string_append_printf(head, "#define WARPBOOK_SIMULATED %d\n", project->session->is_simulated);
     return g_string_free(g_string_append_c(head, '\n'), FALSE);
@@ -136,6 +139,9 @@ static void add_caveats(Project *project, bool is_alone) {
     if (!is_alone)
         project_inform(project, program_cell(journal),
                        "defined main, so that code is a separate program: last_program, from program/.");
+    if (journal->program->defines && *journal->program->defines)
+        project_warn(project, program_cell(journal),
+                     "ran with the macros of --define. The project is built once, without them.");
     if (journal->program->arguments && *journal->program->arguments) {
         g_autofree char *arguments = g_strjoinv("`, `", journal->program->arguments);
         project_inform(project, program_cell(journal), "had arguments, so give the program the same: `%s`.",

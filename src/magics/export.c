@@ -79,10 +79,11 @@ static void report(const Project *project, const char *folder) {
 
 // Cells may do what one C++ file can't, such as change what a name means. Only nvcc can tell whether they
 // have.
-static bool check_compiles(const Project *project, const char *folder, GError **error) {
-    Target check = *(Target *)project->targets->pdata[0];
-    if (!g_tree_lookup(project->files, "notebook.cuh"))
-        return true;
+static bool check_compiles(const Project *project, const Target *target, const char *folder, GError **error) {
+    g_autoptr(GPtrArray) sources = words_new();
+    words_add(sources, target->sources->pdata[0]);
+    Target check = *target;
+    check.sources = sources;
     g_autofree char *scratch = g_dir_make_tmp("warpbook-XXXXXX", error);
     if (!scratch)
         return false;
@@ -121,14 +122,18 @@ static bool run(MagicCall *call, GError **error) {
     Request request = {.system = "cmake"};
     if (!words || !read_request(call, words, &request, error) || !devices_choose(call->session, error))
         return false;
+    g_autofree char *folder = expand_home(request.folder);
     g_auto(Project) project;
-    project_init(&project, call->session, request.folder);
-    if (!fill_project(&project, &request, error) || !project_save(&project, request.folder, error))
+    project_init(&project, call->session, folder);
+    if (!fill_project(&project, &request, error) || !project_save(&project, folder, error))
         return false;
-    report(&project, request.folder);
-    if (!check_compiles(&project, request.folder, error))
-        return false;
-    return !request.is_library || build_library(&project, request.folder, error);
+    report(&project, folder);
+    for (guint index = 0; index < project.targets->len; index++) {
+        const Target *target = project.targets->pdata[index];
+        if (!target->is_library && !check_compiles(&project, target, folder, error))
+            return false;
+    }
+    return !request.is_library || build_library(&project, folder, error);
 }
 
 const Magic EXPORT_MAGIC = {

@@ -6,6 +6,8 @@
 
 // The lines of a here-document are the user's data.
 #define SKIP_HERE_DOCUMENT "<<-?\\s*['\"]?(\\w+).*\\n(?:.*\\n)*?\\t*\\1$(*SKIP)(*FAIL)|"
+// So is what stands in quotes. A comment may hold a quote that is never closed.
+#define SKIP_QUOTES "(?:\\\\.|(?<!\\S)#.*|'[^']*'|\"(?:[^\"\\\\]|\\\\[\\s\\S])*+\")(*SKIP)(*FAIL)|"
 #define COMMAND_START "(?:^|[;&|(])\\s*(?:time\\s+)?\\K"
 #define REST_OF_COMMAND "[^;&|\\n]*"
 #define TARGET_FLAG "\\s--?(?:arch|code|gencode|gpu-architecture|gpu-code|generate-code)(?:=|\\s+)[^\\s;&|]+"
@@ -146,7 +148,7 @@ char *shell_adapt(Session *session, const char *command) {
     char *adapted = g_strdup(command);
     for (size_t index = 0; index < G_N_ELEMENTS(ADAPTERS); index++) {
         g_autofree char *pattern =
-            g_strconcat(SKIP_HERE_DOCUMENT COMMAND_START, ADAPTERS[index].pattern, NULL);
+            g_strconcat(SKIP_HERE_DOCUMENT SKIP_QUOTES COMMAND_START, ADAPTERS[index].pattern, NULL);
         g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
         g_autofree char *before = adapted;
         adapted = g_regex_replace_eval(regex, before, -1, 0, 0, replace,

@@ -95,6 +95,7 @@ static void program_free(Program *program) {
     g_strfreev(program->flags);
     g_strfreev(program->sources);
     g_strfreev(program->arguments);
+    g_strfreev(program->defines);
     g_hash_table_unref(program->files);
     g_free(program);
 }
@@ -436,6 +437,8 @@ static void set_program(Journal *journal, const Run *run) {
                          g_strdupv(words_of(run->flags)),
                          g_strdupv(run->options->sources),
                          g_strdupv(run->options->arguments),
+                         g_strdupv(run->options->defines),
+                         run->build.unit.kind != UNIT_NVCC,
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)source_unref),
                          g_get_real_time()};
     keep_file(program->files, cell);

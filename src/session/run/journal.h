@@ -72,9 +72,10 @@ typedef struct {
 typedef struct {
     Source *cell;
     char *text; // without magics
-    char **flags, **sources, **arguments;
-    GHashTable *files;  // the absolute path of a header or a further file -> its Source, as it was built
-    gint64 built_at_us; // by the wall clock
+    char **flags, **sources, **arguments, **defines;
+    bool has_common_headers; // it was built with them, as a cell is
+    GHashTable *files;       // the absolute path of a header or a further file -> its Source, as it was built
+    gint64 built_at_us;      // by the wall clock
 } Program;
 
 typedef struct {
