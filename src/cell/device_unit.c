@@ -2,6 +2,7 @@
 #include "cell/old_forms.h"
 #include "cell/unit.h"
 #include "cell/view.h"
+#include "prelude/warpbook/device/maths_names.h"
 
 // The user's namespaces that the unit's using-directives and namespace aliases name.
 static GHashTable *named_namespaces(const Closure *closure) {
@@ -62,11 +63,10 @@ void write_unit_head(Writer *writer, const Needs *needs, const Closure *closure,
 
 // What warpbook/device.h has beyond its basics. Even precompiled, that is a tenth of a small kernel's
 // compile.
-static const char WHOLE_PRELUDE[] =
-    "std sqrt cbrt exp exp2 expm1 log log2 log10 log1p logb ilogb sin cos tan asin acos atan sinh cosh "
-    "tanh asinh acosh atanh erf erfc lgamma tgamma fabs ceil floor trunc round lround llround rint lrint "
-    "llrint nearbyint isnan isinf isfinite signbit pow atan2 hypot fmod remainder fmin fmax fdim copysign "
-    "nextafter fma";
+#define WORD(name) " " #name
+static const char REPLACED_MATHS[] = __WB_REPLACED_MATHS(WORD);
+static const char WHOLE_PRELUDE[] = "std" __WB_UNARY_MATHS(WORD) __WB_BINARY_MATHS(WORD)
+    __WB_TERNARY_MATHS(WORD) __WB_SCALING_MATHS(WORD) __WB_REPLACED_MATHS(WORD);
 
 static bool launches(const Tokens *tokens) {
     for (const Token *token = tokens_begin(tokens); token->kind; token++)
@@ -87,6 +87,11 @@ void write_device_unit(Writer *writer, Needs *needs, const Closure *closure, boo
             needs->nvcc_reason = DYNAMIC_PARALLELISM;
         else if (item->kind == ITEM_DEVICE_VARIABLE && item->is_template)
             needs->nvcc_reason = "a device variable template";
+        else if (tokens_contain(tokens_begin(tokens), tokens_end(tokens), "no_unique_address"))
+            needs->nvcc_reason = "[[no_unique_address]]"; // NVRTC ignores it, so its layout is not the host's
+        else if (item->name && word_in(item->name, REPLACED_MATHS) &&
+                 (item->kind == ITEM_KERNEL || item_is_symbol(item)))
+            needs->nvcc_reason = "the name of a function of <cmath>"; // the prelude would rename its symbol
     }
     needs_settle(needs, closure->scope, VIEW_DEVICE, is_program);
     write_line(writer, "#include <warpbook/%s.h>",

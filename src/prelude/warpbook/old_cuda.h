@@ -69,12 +69,23 @@ WB_OLD_SHUFFLE(shfl_down)
 WB_OLD_SHUFFLE(shfl_xor)
 #undef WB_OLD_SHUFFLE
 
+__device__ __forceinline__ int __wb_any(int predicate) {
+    return __any_sync(__activemask(), predicate);
+}
+__device__ __forceinline__ int __wb_all(int predicate) {
+    return __all_sync(__activemask(), predicate);
+}
+__device__ __forceinline__ unsigned __wb_ballot(int predicate) {
+    return __ballot_sync(__activemask(), predicate);
+}
+
+// Libraries have types and variables of these names too. A macro without parameters renames every use alike.
 #define __shfl __wb_shfl
 #define __shfl_up __wb_shfl_up
 #define __shfl_down __wb_shfl_down
 #define __shfl_xor __wb_shfl_xor
-#define __any(...) __any_sync(__activemask(), __VA_ARGS__)
-#define __all(...) __all_sync(__activemask(), __VA_ARGS__)
-#define __ballot(...) __ballot_sync(__activemask(), __VA_ARGS__)
+#define __any __wb_any
+#define __all __wb_all
+#define __ballot __wb_ballot
 
 #endif

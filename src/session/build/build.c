@@ -125,19 +125,6 @@ static bool judge(Build *build, GError **error) {
            build_reject(build, build->object, build->files, false, error);
 }
 
-// A cell gets nvcc's second opinion only where it may differ, since that takes seconds.
-static bool may_be_the_splits_fault(const Build *build) {
-    if (build->object && !build->object->succeeded)
-        return split_fails_host(build->object, build->host.closure);
-    g_autoptr(GPtrArray) modules = build_modules(build);
-    for (guint index = 0; index < modules->len; index++) {
-        const Module *module = modules->pdata[index];
-        if (module->product && !module->product->succeeded)
-            return split_fails_device(module);
-    }
-    return false;
-}
-
 bool build_run(Build *build, GError **error) {
     build->modules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)module_unref);
     if (!host_unit_init(&build->host, build->reading, VIEW_HOST, error))
@@ -160,13 +147,8 @@ bool build_run(Build *build, GError **error) {
     g_autoptr(GError) ours = NULL;
     if (judge(build, &ours))
         return true;
-    if (error_kind(ours) == ERROR_COMPILE && !build->reading->is_program && may_be_the_splits_fault(build)) {
-        if (build_with_nvcc(build, NULL, error))
-            return true;
-        if (error_kind(*error) != ERROR_COMPILE)
-            return false;
-        g_clear_error(error);
-    }
+    if (error_kind(ours) == ERROR_COMPILE && !build->reading->is_program)
+        return build_with_second_opinion(build, g_steal_pointer(&ours), error);
     g_propagate_error(error, g_steal_pointer(&ours));
     return false;
 }

@@ -78,6 +78,7 @@ static char *describe(const Complaint *complaint, const Diagnostic *diagnostic, 
         g_string_append(text, "\nFix this line, and run the cell again.");
     hide_our_aliases(text);
     g_string_replace(text, "__wb_c_", "", 0);
+    g_string_replace(text, "__wb_std_", "", 0);
     g_string_replace(text, " in function '__wb::Status __wb_cell()'", "", 0);
     return position_message(position, complaint->cell, text->str);
 }

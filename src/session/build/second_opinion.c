@@ -2,6 +2,9 @@
 
 #include "cell/view.h"
 #include "compiler/diagnostics.h"
+#include "session/build/complaints.h"
+#include "session/build/parts.h"
+#include "session/build/surroundings.h"
 
 static const Diagnostic *first_error(const Product *product) {
     for (guint index = 0; index < product->diagnostics->len; index++)
@@ -10,18 +13,55 @@ static const Diagnostic *first_error(const Product *product) {
     return NULL;
 }
 
-bool split_fails_host(const Product *product, const Closure *closure) {
-    const Diagnostic *error = first_error(product);
-    if (!error || !g_regex_match_simple(
-                      "declared|does not name|not a member|unknown type|no (type|template|member) named",
-                      error->message, G_REGEX_RAW, 0))
+static bool has_error_at(const Product *product, const GPtrArray *sources, Position position) {
+    for (guint index = 0; position.source && index < product->diagnostics->len; index++) {
+        const Diagnostic *each = product->diagnostics->pdata[index];
+        Position other = sources_position(sources, each->file, each->line);
+        if (each->is_error && other.source == position.source && other.line == position.line)
+            return true;
+    }
+    return false;
+}
+
+static bool opens_a_namespace(const Scope *scope) {
+    const GPtrArray *items = scope_items(scope, SIDE_HOST, g_intern_static_string(""));
+    for (guint index = 0; index < items->len; index++)
+        if (((Item *)items->pdata[index])->kind == ITEM_DIRECTIVE)
+            return true;
+    return false;
+}
+
+// Whether nvcc knows the name that the error says is undeclared.
+static bool nvcc_may_know(const Build *build, const Diagnostic *error) {
+    const char *colon = strrchr(error->subject, ':'), *name = colon ? colon + 1 : error->subject;
+    if (*name == '_' || !strcmp(name, "typeof")) // a compiler's own names are in no header
+        return true;
+    const Scope *scope = build->reading->draft;
+    const Tokens *typed = build->reading->input;
+    bool is_qualified = colon || strstr(error->message, "member") || opens_a_namespace(scope) ||
+                        tokens_contain(tokens_begin(typed), tokens_end(typed), "using");
+    return system_headers_declare(build->session, scope, build->flags, name, is_qualified);
+}
+
+// The host compiler knows all of C++, so it can only have missed a declaration.
+static bool may_be_false_on_host(const Build *build) {
+    const Diagnostic *error = first_error(build->object);
+    if (!error)
         return false;
+    g_autoptr(GRegex) missing = g_regex_new(
+        "(?|'([\\w:]+)'(?: in namespace '[^']*')? (?:does not name|is not a namespace|is not a member)|"
+        "no (?:type|template|member) named '(\\w+)'|no matching function for call to '(\\w+))",
+        G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *name = g_regex_match(missing, error->message, 0, &match) ? g_match_info_fetch(match, 1)
+                                                                              : g_strdup(error->subject);
+    if (!name)
+        return false;
+    const Closure *closure = build->host.closure;
     for (guint index = 0; index < closure->items->len; index++)
         if (is_device_only_type(closure->graph, closure->items->pdata[index]))
             return true;
-    return g_regex_match_simple(
-        "\\b(cub|wmma|Block[A-Z]\\w+Algorithm|BLOCK_(REDUCE|SCAN|LOAD|STORE)_\\w+)\\b", error->message,
-        G_REGEX_RAW, 0);
+    return nvcc_may_know(build, &(Diagnostic){.message = error->message, .subject = name});
 }
 
 static bool is_type_of_a_member(const Module *module, const char *name) {
@@ -34,20 +74,71 @@ static bool is_type_of_a_member(const Module *module, const char *name) {
     return false;
 }
 
-bool split_fails_device(const Module *module) {
-    static const char NEVER_ON_A_DEVICE[] =
-        "cout cerr cin endl vector string map set unordered_map list rand srand "
-        "mt19937 sort chrono exit abort";
+static bool may_be_false_on_device(const Build *build, const Module *module) {
     const Diagnostic *error = first_error(module->product);
-    g_autoptr(GRegex) lacking = g_regex_new("(?|identifier \"(\\w+)\" is undefined|\"std\" has no member(?: "
-                                            "class)? \"(\\w+)\"|^(\\w+) is not a template)",
-                                            G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (is_type_of_a_member(module, "std"))
-        return true;
-    if (!error || !g_regex_match(lacking, error->message, 0, &match))
+    if (!error)
         return false;
-    g_autofree char *name = g_match_info_fetch(match, 1);
-    return is_type_of_a_member(module, name) ||
-           (strstr(error->message, "\"std\"") && !word_in(name, NEVER_ON_A_DEVICE));
+    if (error->subject)
+        return is_type_of_a_member(module, error->subject) || nvcc_may_know(build, error);
+    // A complaint moves only to a line that lacks its semicolon.
+    Complaint complaint = {module->product, module->sources, build->reading->draft, build->reading->cell,
+                           true};
+    Position position = complaint_position(&complaint);
+    return !position.source || position.line == error->line;
+}
+
+// `*position` gets the place of the error that the user would be shown.
+static bool may_be_false(const Build *build, Position *position) {
+    g_autoptr(GPtrArray) modules = build_modules(build);
+    const Module *failed = NULL;
+    for (guint index = 0; index < modules->len && !failed; index++) {
+        const Module *module = modules->pdata[index];
+        if (module->product && !module->product->succeeded)
+            failed = module;
+    }
+    bool host_has_failed = build->object && !build->object->succeeded;
+    if (!failed && !host_has_failed)
+        return false;
+    const Diagnostic *error = first_error(failed ? failed->product : build->object);
+    if (error)
+        *position = sources_position(failed ? failed->sources : build->files, error->file, error->line);
+    if (!failed)
+        return may_be_false_on_host(build);
+    if (host_has_failed && has_error_at(build->object, build->files, *position) &&
+        !may_be_false_on_host(build))
+        return false;
+    return may_be_false_on_device(build, failed);
+}
+
+// nvcc lets host code name threadIdx and its relatives, and leaves the objection to the linker.
+static bool uses_device_variable_on_host(const Product *object) {
+    for (guint index = 0; index < object->imports->len; index++)
+        if (g_str_has_prefix(object->imports->pdata[index], "__device_builtin_variable_"))
+            return true;
+    return false;
+}
+
+// Whether nvcc has passed the line that we refused, and found a mistake on another of the user's.
+static bool has_found_another(const Build *build, Position ours) {
+    if (build->unit.kind != UNIT_NVCC || !build->object || build->object->succeeded)
+        return false;
+    const Diagnostic *error = first_error(build->object);
+    return error && sources_position(build->files, error->file, error->line).source &&
+           !has_error_at(build->object, build->files, ours);
+}
+
+bool build_with_second_opinion(Build *build, GError *ours, GError **error) {
+    g_autoptr(GError) first = ours, second = NULL;
+    Position position = {0};
+    if (may_be_false(build, &position)) {
+        if (build_with_nvcc(build, NULL, &second) && !uses_device_variable_on_host(build->object))
+            return true;
+        if (second && (error_kind(second) == ERROR_INTERRUPT || error_kind(second) == ERROR_NEEDS_GPU ||
+                       has_found_another(build, position))) {
+            g_propagate_error(error, g_steal_pointer(&second));
+            return false;
+        }
+    }
+    g_propagate_error(error, g_steal_pointer(&first));
+    return false;
 }

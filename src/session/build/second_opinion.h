@@ -1,10 +1,9 @@
-// Compile errors that come from cutting the code in two halves, and that nvcc would not have.
+// When the two halves don't compile, nvcc may yet accept the code: NVRTC lacks the standard library and GNU's
+// extensions, and each half lacks some headers. So nvcc gets its turn, unless the mistake is surely the
+// user's.
 #pragma once
 
-#include "session/build/modules.h"
+#include "session/build/build.h"
 
-// The host half names something from a header that only device code gets.
-bool split_fails_host(const Product *product, const Closure *closure);
-
-// The device half names a part of the standard library that NVRTC lacks, or has a class with a host's member.
-bool split_fails_device(const Module *module);
+// For a build whose halves have failed with `ours`. Takes that error, and gives it back if nvcc agrees.
+bool build_with_second_opinion(Build *build, GError *ours, GError **error);

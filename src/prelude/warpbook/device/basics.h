@@ -3,6 +3,10 @@
 
 #include <warpbook/device/constants.h>
 
+// NVRTC's is an int, too narrow for printf's %p.
+#undef NULL
+#define NULL 0L
+
 // What the C library's assert expands to. The preprocessor expands it where the condition holds a user's
 // macro.
 #define __extension__
@@ -14,13 +18,9 @@ typedef short int16_t;
 typedef unsigned short uint16_t;
 typedef int int32_t;
 typedef unsigned int uint32_t;
-// `long` on the host, but the toolkit's headers declare them again as `long long`.
-typedef long long int64_t;
-typedef unsigned long long uint64_t;
-typedef long long intptr_t;
-typedef unsigned long long uintptr_t;
-typedef long long intmax_t;
-typedef unsigned long long uintmax_t;
+// As on the host. Under NVRTC the toolkit would make them `long long`, which the headers in nvrtc/ prevent.
+typedef long int64_t, intptr_t, intmax_t, int_fast16_t, int_fast32_t;
+typedef unsigned long uint64_t, uintptr_t, uintmax_t, uint_fast16_t, uint_fast32_t;
 typedef long ssize_t;
 typedef int8_t int_least8_t, int_fast8_t;
 typedef uint8_t uint_least8_t, uint_fast8_t, u_char, u_int8_t;

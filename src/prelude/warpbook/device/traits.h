@@ -6,7 +6,11 @@
 namespace std {
 
 using ::int16_t, ::int32_t, ::int64_t, ::int8_t, ::intmax_t, ::intptr_t, ::ptrdiff_t, ::size_t;
+using ::int_fast16_t, ::int_fast32_t, ::int_fast64_t, ::int_fast8_t;
+using ::int_least16_t, ::int_least32_t, ::int_least64_t, ::int_least8_t;
 using ::uint16_t, ::uint32_t, ::uint64_t, ::uint8_t, ::uintmax_t, ::uintptr_t;
+using ::uint_fast16_t, ::uint_fast32_t, ::uint_fast64_t, ::uint_fast8_t;
+using ::uint_least16_t, ::uint_least32_t, ::uint_least64_t, ::uint_least8_t;
 using nullptr_t = decltype(nullptr);
 
 template <class _T, _T _Value> struct integral_constant {

@@ -63,6 +63,7 @@ template <class _T, class _U> constexpr pair<_T, _U> make_pair(_T __first, _U __
     return {__first, __second};
 }
 
+// An array of no elements does not compile here, and so goes to nvcc.
 template <class _T, size_t _Size> struct array {
     using value_type = _T;
     using size_type = size_t;
