@@ -190,11 +190,6 @@ def test_time_tells_the_host_from_transfers_and_kernels(book):
     assert row["host_ms"] == pytest.approx(row["ms"] - row["copy_ms"])
 
 
-def test_a_cell_that_never_frees_is_not_run_until_memory_ends(kernel):
-    result = kernel.ok("%%time\nvoid *memory;\ncudaMalloc(&memory, 1 << 20);")
-    assert rows(result, "time")[0]["runs"] == 1 and "never frees" in result.text
-
-
 def test_time_fails_as_its_cell_does(book):
     book.fails("%%time\nadd<<<1, 2048>>>(x, N);", "LaunchError")
     assert "no statement" in book.fails("%%time\n__global__ void idle() {}", "UsageError").error.text

@@ -31,6 +31,20 @@ void buffer_names_set(const char *name, const char *type_name, void *address) {
     found->pointer = found->reported = address;
 }
 
+void *buffer_names_find(const char *name) {
+    Name *found = g_hash_table_lookup(names, name);
+    return found ? &found->pointer : NULL;
+}
+
+static void list_name(gpointer text, gpointer name, gpointer regions) {
+    Region region = {REGION_BUFFER_NAME, (char *)&((Name *)name)->pointer, sizeof(void *), .name = text};
+    g_array_append_val(regions, region);
+}
+
+void buffer_names_list(GArray *regions) {
+    g_hash_table_foreach(names, list_name, regions);
+}
+
 json_t *buffer_names_point(json_t *request, int *descriptor) {
     char *start = buffers_address(json_get_text(request, "into"));
     buffer_names_set(json_get_text(request, "name"), NULL, start + json_get_integer(request, "offset"));
@@ -57,5 +71,5 @@ void buffer_names_report(void) {
 void *warpbook_buffer(const char *name) {
     if (!buffers_address(name))
         warpbook_refuse("the buffer %s is gone.\nRun its %%buffer line again.", name);
-    return &((Name *)g_hash_table_lookup(names, name))->pointer;
+    return buffer_names_find(name);
 }

@@ -2,10 +2,16 @@
 // session/state/buffer_names.h has the kernel's side.
 #pragma once
 
+#include "runner/region.h"
 #include "runner/runner.h"
 
 // Points the name at a buffer that has just been made; or, with NULLs, at nothing.
 void buffer_names_set(const char *name, const char *type_name, void *address);
+
+// The address of the pointer that has this name, or NULL.
+void *buffer_names_find(const char *name);
+// Adds a Region for each of those pointers.
+void buffer_names_list(GArray *regions);
 
 // {name, into, offset}: points the name at a byte of the buffer `into`.
 Handler buffer_names_point;

@@ -142,6 +142,18 @@ size_t buffers_bytes(const char *name) {
     return buffer ? buffer->mapping.bytes : 0;
 }
 
+static void list_buffer(gpointer name, gpointer data, gpointer regions) {
+    const Buffer *buffer = data;
+    Region region = {REGION_BUFFER, buffer->mapping.address, buffer->mapping.bytes,
+                     .name = g_intern_string(name),
+                     .has_no_pointers = buffer->element_bytes % sizeof(void *) != 0};
+    g_array_append_val(regions, region);
+}
+
+void buffers_list(GArray *regions) {
+    g_hash_table_foreach(buffers, list_buffer, regions);
+}
+
 static const Buffer *buffer_holding(const char *address, const char **name) {
     GHashTableIter each;
     Buffer *buffer;
@@ -224,6 +236,8 @@ EXPORTED cudaError_t cudaFree(void *address) {
     if (address && buffer_holding(address, &name))
         warpbook_refuse("%s is a buffer, which Warpbook manages, so cudaFree can't free it.\nUse %%free %s.",
                         name, name);
-    allocations_forget(address);
+    static _Thread_local cudaError_t error;
+    if (allocations_postpone_free(address, &error))
+        return error;
     return REAL(cudaFree)(address);
 }

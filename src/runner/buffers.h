@@ -1,6 +1,7 @@
 // The buffers, as this runner has mapped them.
 #pragma once
 
+#include "runner/region.h"
 #include "runner/runner.h"
 
 // A description is {name, type_name, element_bytes, shape, is_unified}.
@@ -19,6 +20,8 @@ void *buffers_address(const char *name);
 size_t buffers_bytes(const char *name);
 // The name of the buffer that the address lies in, or just past; or NULL.
 const char *buffers_locate(const void *address, size_t *offset);
+
+void buffers_list(GArray *regions);
 
 // Looks for stray writes around the named buffers, and repairs them: {name, index} or NULL.
 json_t *buffers_check_slack(json_t *names);

@@ -1,26 +1,16 @@
 #include "runner/crash.h"
 
 #include "runner/objects.h"
+#include "runner/streams.h"
 
 #include <execinfo.h>
 #include <signal.h>
-#include <stdio.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 enum { LAST_WORDS_SECONDS = 2, NEAR_STACK_BYTES = 64 << 10, ABOVE_STACK_BYTES = 1 << 20 };
 
 static uintptr_t stack_top;
-
-// After sync_with_stdio(false), std::cout has a buffer of its own.
-extern char cxx_cout[] __asm__("_ZSt4cout");
-void cxx_flush(void *stream) __asm__("_ZNSo5flushEv");
-
-void flush_streams(void) {
-    if (*(void **)cxx_cout) // no cell has used it yet
-        cxx_flush(cxx_cout);
-    fflush(stdout);
-}
 
 static bool is_device_address(const void *address) {
     struct cudaPointerAttributes attributes;
@@ -50,7 +40,7 @@ static void on_crash(int signal, siginfo_t *info, void *context) {
     board->overflowed_stack =
         board->crash_address - stack_pointer(context) + NEAR_STACK_BYTES < 2L * NEAR_STACK_BYTES;
     board->overran_array = stack_top && board->crash_address - stack_top < ABOVE_STACK_BYTES;
-    flush_streams();
+    streams_flush_standard();
     objects_trace(board->crash_frames);
     board->crashed_on_device_memory = board->has_crash_address && is_device_address(info->si_addr);
     raise(signal);

@@ -3,7 +3,5 @@
 
 void crash_watch(void);
 
-// Flushes the C and C++ libraries' standard output.
-void flush_streams(void);
 // Where the stack of the user's code begins. A fault just above it is a local array's overrun.
 void crash_note_stack_top(const void *top);

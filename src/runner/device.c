@@ -3,10 +3,10 @@
 #include "runner/allocations.h"
 #include "runner/buffers.h"
 #include "runner/captures.h"
+#include "runner/copies.h"
 #include "runner/execution.h"
 #include "runner/launches.h"
 #include "runner/modules.h"
-#include "runner/snapshots.h"
 
 static int home;
 static _Atomic uint64_t used_devices; // a bit for each
@@ -145,14 +145,14 @@ EXPORTED cudaError_t cudaDeviceReset(void) {
     cudaGetDevice(&device);
     captures_abandon();
     launches_before_reset();
-    snapshots_before_reset();
+    copies_before_reset();
     own_calls_end();
     cudaError_t error = REAL(cudaDeviceReset)();
     if (device == home) {
         modules_after_reset();
         buffers_after_reset();
     }
-    allocations_after_reset();
+    allocations_after_reset(device);
     if (!execution_is_program()) // a program that resets is about to end, and a new context takes long
         prepare_context();
     return error;

@@ -3,10 +3,15 @@
 #include "runner/buffer_names.h"
 #include "runner/buffers.h"
 #include "runner/captures.h"
+#include "runner/collector.h"
 #include "runner/crash.h"
 #include "runner/device.h"
 #include "runner/frames.h"
+#include "runner/heap.h"
+#include "runner/holdings.h"
 #include "runner/launches.h"
+#include "runner/streams.h"
+#include "runner/threads.h"
 #include "runner/trace.h"
 #include "runner/values.h"
 
@@ -116,6 +121,8 @@ static _Noreturn void stop(void) {
     if (frames_can_leave())
         frames_leave(false);
     set("has_ended", json_true());
+    if (!run.is_program && !is_forked)
+        streams_flush_files(true);
     send_message(finish(), -1);
     _exit(0);
 }
@@ -157,6 +164,8 @@ void execution_prepare(json_t *request) {
     board->statement = -1;
     board->crash_frames[0] = 0;
     cxx_set_terminate(on_terminate);
+    if (!run.is_program)
+        heap_watch();
     if (run.is_program) // it runs after the program's own handlers and destructors, and before the runtime's
         on_exit(on_program_exit, NULL);
     bool traces = json_get_flag(run.options, "trace");
@@ -169,14 +178,33 @@ void execution_prepare(json_t *request) {
         simulator->reset_profile();
 }
 
+// What a finished cell wrote is then safe, however the runner ends.
+static void leave_streams(void) {
+    streams_flush_standard();
+    streams_flush_files(false);
+    board->has_threads = threads_running() > 0;
+    const char *redirected = streams_reconnect();
+    if (redirected)
+        set("reconnected", json_string(redirected));
+}
+
 json_t *execution_run(json_t *request, int *descriptor) {
     size_t index;
     json_t *name;
     run.request = request;
     clearerr(stdin);
-    frames_run((void (*)(void))object_function(objects_current(), "__wb_cell"), objects_current());
+    void *body = object_function(objects_current(), "__wb_cell");
+    json_t *shared = holdings_shared_variables(body);
+    if (json_array_size(shared))
+        send_message(json_pack("{s:s, s:O}", "event", "shared", "names", shared), -1);
+    json_decref(shared);
+    frames_run((void (*)(void))body, objects_current());
     json_array_foreach(json_object_get(request, "forget"), index, name)
         frames_forget_variable(json_string_value(name));
+    if (!is_forked) {
+        collector_run();
+        leave_streams();
+    }
     return finish();
 }
 

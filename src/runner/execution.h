@@ -2,7 +2,8 @@
 //
 // The reply has `ms`, `launches`, and whatever went wrong: `refused` (a launch; `any_refused` if the code
 // read the error too), `fault`, `overrun`, `refusal` (a misuse), `exception`, or a `status` other than 0. It
-// may have `trace`, `figures` and, on the simulator, `profile`.
+// may have `trace`, `figures`, `reconnected` (a standard stream that the cell redirected) and, on the
+// simulator, `profile`.
 #pragma once
 
 #include "runner/runner.h"

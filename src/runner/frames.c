@@ -1,54 +1,48 @@
 #include "runner/frames.h"
 
 #include "runner/crash.h"
+#include "runner/frame.h"
 
+#include <fenv.h>
+#include <signal.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 enum { STACK_BYTES = 256 << 20, GUARD_BYTES = 1 << 20 };
 
-typedef struct {
-    char *stack;
-    ucontext_t context;
-    Object *object;
-    GPtrArray *used; // of Frame, held: its variables may point into them
-    bool may_return, may_point;
-    int holders;
-} Frame;
-
-typedef struct {
-    void *address;
-    Frame *frame;      // NULL for a number that an earlier runner left on the board
-    BoardNumber *slot; // for a plain number
-    size_t bytes;
-} Variable;
-
 static GHashTable *variables; // name -> Variable
-static GPtrArray *in_use;     // the names of the running cell's plain variables, interned
-static GQueue unneeded;
-static Frame *running;
+static GPtrArray *in_use;     // the running cell's plain variables
+static GPtrArray *frames;
+static Frame *inherited, *running;
 static ucontext_t outside;
+// A context has its own rounding mode and signal mask, so each cell is handed those that the last one left.
+static fenv_t cells_environment;
+static sigset_t cells_mask;
 
-static void release(gpointer data) {
-    Frame *frame = data;
-    if (frame && --frame->holders == 0)
-        g_queue_push_tail(&unneeded, frame);
-}
-
-static Frame *hold(Frame *frame) {
-    frame->holders++;
+static Frame *add_frame(Epoch born) {
+    Frame *frame = g_new(Frame, 1);
+    *frame = (Frame){.born = born,
+                     .variables = g_ptr_array_new_with_free_func(g_free),
+                     .used = g_hash_table_new(NULL, NULL)};
+    g_ptr_array_add(frames, frame);
     return frame;
 }
 
-static void variable_free(gpointer data) {
-    release(((Variable *)data)->frame);
-    g_free(data);
+__attribute__((constructor)) static void make_tables(void) {
+    variables = g_hash_table_new(g_str_hash, g_str_equal);
+    in_use = g_ptr_array_new();
+    frames = g_ptr_array_new();
+    inherited = add_frame(EPOCH_OLDEST);
+    fegetenv(&cells_environment);
+    pthread_sigmask(SIG_BLOCK, NULL, &cells_mask);
 }
 
-__attribute__((constructor)) static void make_tables(void) {
-    variables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, variable_free);
-    in_use = g_ptr_array_new();
+const GPtrArray *frames_all(void) {
+    return frames;
+}
+
+bool frames_are_idle(void) {
+    return !running;
 }
 
 static BoardNumber *find_slot(const char *name) {
@@ -58,22 +52,71 @@ static BoardNumber *find_slot(const char *name) {
     return NULL;
 }
 
-void frames_forget_variable(const char *name) {
-    BoardNumber *slot = find_slot(name);
-    if (slot)
-        slot->name[0] = '\0';
-    g_hash_table_remove(variables, name);
-}
-
 static void save_number(gpointer name, gpointer data, gpointer unused) {
     const Variable *variable = data;
-    if (variable && variable->slot && variable->frame)
+    if (variable->slot)
         memcpy(variable->slot->value, variable->address, variable->bytes);
 }
 
 void frames_save_numbers(void) {
     for (guint index = 0; index < in_use->len; index++)
-        save_number(NULL, g_hash_table_lookup(variables, in_use->pdata[index]), NULL);
+        save_number(NULL, in_use->pdata[index], NULL);
+}
+
+void frames_save_all_numbers(void) {
+    g_hash_table_foreach(variables, save_number, NULL);
+}
+
+static Variable *add_variable(const Variable *like) {
+    Variable *variable = g_memdup2(like, sizeof *like);
+    g_ptr_array_add(like->frame->variables, variable);
+    return variable;
+}
+
+static void give_name(Variable *variable) {
+    variable->replaced = 0;
+    variable->frame->named++;
+    g_hash_table_insert(variables, (gpointer)variable->name, variable);
+    if (variable->slot || !variable->is_plain || strlen(variable->name) >= sizeof variable->slot->name)
+        return;
+    if ((variable->slot = find_slot("")))
+        g_strlcpy(variable->slot->name, variable->name, sizeof variable->slot->name);
+    save_number(NULL, variable, NULL);
+}
+
+// A number that an earlier runner left on the board becomes a variable when it is first needed.
+static Variable *find_variable(const char *name) {
+    Variable *variable = g_hash_table_lookup(variables, name);
+    BoardNumber *slot = variable ? NULL : find_slot(name);
+    if (!slot)
+        return variable;
+    variable = add_variable(&(Variable){g_intern_string(name), g_memdup2(slot->value, sizeof slot->value),
+                                        sizeof slot->value, inherited, .is_plain = true, .slot = slot});
+    give_name(variable);
+    return variable;
+}
+
+void *frames_find(const char *name) {
+    const Variable *variable = find_variable(name);
+    return variable ? variable->address : NULL;
+}
+
+void frames_load_number(const char *name) {
+    const Variable *variable = find_variable(name);
+    if (variable && variable->slot)
+        memcpy(variable->address, variable->slot->value, variable->bytes);
+}
+
+void frames_forget_variable(const char *name) {
+    Variable *variable = find_variable(name);
+    if (!variable)
+        return;
+    if (variable->slot)
+        variable->slot->name[0] = '\0';
+    variable->slot = NULL;
+    variable->replaced = epoch_next();
+    variable->frame->named--;
+    g_hash_table_remove(variables, name);
 }
 
 char *template_argument(const char *function_name) {
@@ -89,72 +132,127 @@ static char *type_of(const char *function_name, size_t count) {
 }
 
 void warpbook_declare(const char *name, const volatile void *address, const char *type_name, size_t bytes,
-                      size_t count, int is_plain) {
-    name = g_intern_string(name);
+                      size_t count, int is_plain, int has_destructor) {
     frames_forget_variable(name);
-    Variable variable = {(void *)address, hold(running), NULL, bytes};
-    if (is_plain && strlen(name) < sizeof variable.slot->name && (variable.slot = find_slot(""))) {
-        g_strlcpy(variable.slot->name, name, sizeof variable.slot->name);
-        save_number(NULL, &variable, NULL);
-        g_ptr_array_add(in_use, (gpointer)name);
-    }
-    running->may_point |= !is_plain;
-    g_hash_table_insert(variables, (gpointer)name, g_memdup2(&variable, sizeof variable));
+    Variable *variable = add_variable(
+        &(Variable){g_intern_string(name), (char *)address, bytes, running, is_plain, has_destructor});
+    give_name(variable);
+    if (variable->slot)
+        g_ptr_array_add(in_use, variable);
     g_autofree char *type = type_of(type_name, count);
     send_message(json_pack("{s:s, s:s, s:s, s:b}", "event", "declare", "name", name, "type", type, "is_plain",
-                           variable.slot != NULL),
+                           variable->slot != NULL),
                  -1);
 }
 
 void *warpbook_variable(const char *name) {
-    const Variable *variable = g_hash_table_lookup(variables, name);
-    if (!variable) {
-        BoardNumber *slot = find_slot(name);
-        if (!slot)
-            warpbook_refuse("the variable %s has been lost.\nRun the cell that declares it again.", name);
-        return slot->value;
-    }
+    Variable *variable = find_variable(name);
+    if (!variable)
+        warpbook_refuse("the variable %s has been lost.\nRun the cell that declares it again.", name);
     if (variable->slot)
-        g_ptr_array_add(in_use, (gpointer)g_intern_string(name));
-    g_ptr_array_add(running->used, hold(variable->frame));
+        g_ptr_array_add(in_use, variable);
+    g_hash_table_add(running->used, variable->frame);
     return variable->address;
 }
 
-static void end_unneeded_frames(void) {
-    for (Frame *frame; (frame = g_queue_pop_head(&unneeded));) {
-        if (frame->may_return)
-            swapcontext(&outside, &frame->context);
-        munmap(frame->stack, STACK_BYTES);
-        g_ptr_array_unref(frame->used);
-        object_release(frame->object);
-        g_free(frame);
+static char *top_of(const Frame *frame) {
+    return frame->stack + STACK_BYTES - GUARD_BYTES;
+}
+
+static void list_frame(Frame *frame, GArray *regions) {
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Region));
+    for (guint index = 0; index < frame->variables->len; index++) {
+        const Variable *variable = frame->variables->pdata[index];
+        Region part = {REGION_VARIABLE, variable->address, variable->bytes,
+                       frame->born,     variable->name,    frame};
+        g_array_append_val(parts, part);
+    }
+    if (!frame->bottom) {
+        g_array_append_vals(regions, parts->data, parts->len);
+        return;
+    }
+    Region stack = {REGION_STACK, frame->bottom, (size_t)(top_of(frame) - frame->bottom), frame->born,
+                    .owner = frame};
+    regions_add_with_gaps(regions, &stack, parts);
+}
+
+void frames_list(GArray *regions) {
+    for (guint index = 0; index < frames->len; index++)
+        list_frame(frames->pdata[index], regions);
+}
+
+static void end_frame(Frame *frame) {
+    if (frame->may_return)
+        swapcontext(&outside, &frame->context);
+    munmap(frame->stack, STACK_BYTES);
+    g_ptr_array_unref(frame->variables);
+    g_hash_table_unref(frame->used);
+    object_release(frame->object);
+    g_free(frame);
+}
+
+static gboolean is_unneeded(gpointer frame, gpointer value, gpointer unused) {
+    return !((Frame *)frame)->is_needed;
+}
+
+void frames_end_unneeded(void) {
+    inherited->is_needed = true;
+    g_autoptr(GPtrArray) all = frames;
+    frames = g_ptr_array_new();
+    for (guint index = 0; index < all->len; index++) {
+        Frame *frame = all->pdata[index];
+        if (!frame->is_needed)
+            continue;
+        g_hash_table_foreach_remove(frame->used, is_unneeded, NULL);
+        g_ptr_array_add(frames, frame);
+    }
+    for (guint index = all->len; index-- > 0;)
+        if (!((Frame *)all->pdata[index])->is_needed)
+            end_frame(all->pdata[index]);
+}
+
+void frames_rewind(Epoch since) {
+    while (((Frame *)frames->pdata[frames->len - 1])->born >= since) {
+        Frame *frame = g_ptr_array_steal_index(frames, frames->len - 1);
+        for (guint index = 0; index < frame->variables->len; index++) {
+            const Variable *variable = frame->variables->pdata[index];
+            if (!variable->replaced)
+                frames_forget_variable(variable->name);
+        }
+        end_frame(frame);
+    }
+    for (guint index = 0; index < frames->len; index++) {
+        const GPtrArray *declared = ((Frame *)frames->pdata[index])->variables;
+        for (guint at = 0; at < declared->len; at++)
+            if (((Variable *)declared->pdata[at])->replaced >= since)
+                give_name(declared->pdata[at]);
     }
 }
 
 void frames_run(void (*body)(void), Object *object) {
-    Frame *frame = g_new(Frame, 1);
-    *frame = (Frame){.object = object, .used = g_ptr_array_new_with_free_func(release), .holders = 1};
+    Frame *frame = add_frame(epoch_next());
+    frame->object = object;
     frame->stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     // The upper guard keeps a write past a local array's end from reaching a buffer, or another cell's stack.
-    char *top = (char *)frame->stack + STACK_BYTES - GUARD_BYTES;
     mprotect(frame->stack, GUARD_BYTES, PROT_NONE);
-    mprotect(top, GUARD_BYTES, PROT_NONE);
-    crash_note_stack_top(top);
+    mprotect(top_of(frame), GUARD_BYTES, PROT_NONE);
+    crash_note_stack_top(top_of(frame));
     object_hold(object);
+    fesetenv(&cells_environment);
     getcontext(&frame->context);
+    fesetenv(FE_DFL_ENV);
+    frame->context.uc_sigmask = cells_mask;
     frame->context.uc_stack = (stack_t){.ss_sp = frame->stack, .ss_size = STACK_BYTES - GUARD_BYTES};
     frame->context.uc_link = &outside;
     makecontext(&frame->context, body, 0);
     running = frame;
+    epoch_set_in_cell(true);
     swapcontext(&outside, &frame->context);
+    epoch_set_in_cell(false);
     running = NULL;
     g_ptr_array_set_size(in_use, 0);
-    g_hash_table_foreach(variables, save_number, NULL);
-    if (!frame->may_point)
-        g_ptr_array_set_size(frame->used, 0);
-    release(frame);
-    end_unneeded_frames();
+    frames_save_all_numbers();
 }
 
 bool frames_can_leave(void) {
@@ -163,5 +261,8 @@ bool frames_can_leave(void) {
 
 void frames_leave(bool may_return) {
     running->may_return = may_return;
+    fegetenv(&cells_environment);
+    pthread_sigmask(SIG_BLOCK, NULL, &cells_mask);
+    running->bottom = __builtin_frame_address(0);
     swapcontext(&running->context, &outside);
 }

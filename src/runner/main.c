@@ -5,9 +5,12 @@
 #include "runner/device.h"
 #include "runner/execution.h"
 #include "runner/freest.h"
+#include "runner/holdings.h"
 #include "runner/modules.h"
 #include "runner/objects.h"
+#include "runner/rollback.h"
 #include "runner/snapshots.h"
+#include "runner/streams.h"
 #include "runner/values.h"
 
 #include <dlfcn.h>
@@ -44,6 +47,12 @@ static const struct {
     {"read", values_read},
     {"checkpoint", snapshots_checkpoint},
     {"forget_snapshot", snapshots_forget},
+    {"begin_run", rollback_begin_run},
+    {"save_for_rollback", rollback_save},
+    {"end_run", rollback_end_run},
+    {"pause_rollback", rollback_pause},
+    {"forget_rollback", rollback_forget},
+    {"holdings", holdings_report},
 };
 
 void *next_function(const char *name) {
@@ -74,7 +83,7 @@ void send_message(json_t *message, int descriptor) {
         json_decref(message);
         return;
     }
-    flush_streams();
+    streams_flush_standard();
     g_mutex_lock(&sending);
     if (!channel_send(RUNNER_SOCKET, message, descriptor))
         _exit(1);
@@ -90,12 +99,19 @@ static json_t *handle(json_t *request, int *descriptor) {
     return problem("the runner does not know the request %s", name);
 }
 
+// The kernel waits for the socket to close, which would otherwise take as long as ending the context.
+static _Noreturn void end(void) {
+    streams_flush_files(true);
+    close(RUNNER_SOCKET);
+    _exit(0);
+}
+
 json_t *serve(void) {
     for (;;) {
         int received;
         json_auto_t *request = channel_receive(RUNNER_SOCKET, &received);
         if (!request)
-            _exit(0);
+            end();
         if (!strcmp(json_get_text(request, "request"), "resume"))
             return json_incref(request);
         int descriptor = received;
@@ -137,7 +153,7 @@ int main(int argc, char **argv) {
     }
     close(RUNNER_BOARD);
     fcntl(RUNNER_SOCKET, F_SETFD, FD_CLOEXEC);
-    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
+    streams_init();
     simulator = dlsym(RTLD_DEFAULT, SIM_EXTENSION_SYMBOL);
     if (simulator)
         simulator->set_reporter(forward_report);

@@ -10,9 +10,12 @@ endforeach
 
 # Cells link only the C library, and find the rest here.
 executable('warpbook-runner', attributes,
-           files('activity.c', 'allocations.c', 'buffer_names.c', 'buffers.c', 'captures.c', 'crash.c', 'device.c', 'errors.c',
-                 'execution.c', 'frames.c', 'freest.c', 'interpose.c', 'launches.c', 'main.c', 'modules.c',
-                 'objects.c', 'sharing_gpu.c', 'sharing_sim.c', 'snapshots.c', 'trace.c', 'values.c'),
+           files('activity.c', 'allocations.c', 'buffer_names.c', 'buffers.c', 'captures.c', 'collector.c',
+                 'copies.c', 'crash.c', 'device.c', 'epoch.c', 'errors.c', 'execution.c', 'exit_handlers.c',
+                 'frames.c', 'freest.c', 'heap.c', 'holdings.c', 'images.c', 'interpose.c', 'launches.c',
+                 'library_state.c', 'main.c', 'modules.c', 'objects.c', 'quarantine.c', 'reach.c', 'region.c',
+                 'rollback.c', 'saved.c', 'sharing_gpu.c', 'sharing_sim.c', 'snapshots.c', 'streams.c', 'threads.c',
+                 'trace.c', 'undo.c', 'values.c'),
            c_args: ['-isystem', cuda_home / 'extras/CUPTI/include', '-O2', '-fPIC', '-Wno-deprecated-declarations'],
            dependencies: [base, cuda_headers, libdl, threads],
            link_args: ['-Wl,--no-as-needed', cudart_args, '-lstdc++', '-lm', '-lgcc_s', '-Wl,--exclude-libs,ALL'],

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     int statement; // the one that is running
     bool has_crash_address, crashed_on_device_memory, overflowed_stack, overran_array;
+    bool has_threads; // a cell has left one running, so open files may hold output that is not flushed
     uint64_t crash_address;
     uint64_t crash_frames[BOARD_FRAMES]; // offsets in the cell's object, innermost first; 0 ends them
     BoardNumber numbers[BOARD_NUMBERS];  // the plain variables, as of the last finished statement

@@ -8,6 +8,3 @@
 Handler snapshots_checkpoint;
 // {snapshot}
 Handler snapshots_forget;
-
-// Moves them to the host.
-void snapshots_before_reset(void);

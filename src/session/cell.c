@@ -112,6 +112,7 @@ bool continuation_run(const Continuation *rest, GError **error) {
 static bool run_cell(const Continuation *whole, GError **error) {
     CellClock clock;
     release_postpone(whole->session);
+    runner_pause_rollback(whole->session->runner);
     if (!cell_clock_start(&clock, error))
         return false;
     bool has_succeeded = continuation_run(whole, error);

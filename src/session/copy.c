@@ -48,8 +48,7 @@ static bool copy_state(const Continuation *rest, Session *copy, GError **error) 
         return false;
     g_hash_table_unref(copy->buffers);
     copy->buffers = buffers;
-    const BoardNumber *numbers = session->runner && session->runner->is_used ? session->runner->board->numbers
-                                                                             : session->saved_numbers;
+    const BoardNumber *numbers = session_numbers(session);
     if (numbers)
         memcpy(copy->runner->board->numbers, numbers, sizeof copy->runner->board->numbers);
     copy->runner->is_used = true;

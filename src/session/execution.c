@@ -9,9 +9,10 @@
 #include "session/report/outcome.h"
 #include "session/run/changes.h"
 #include "session/run/refusals.h"
+#include "session/run/rollback.h"
 #include "session/run/snapshots.h"
 #include "session/state/buffer_names.h"
-#include "session/state/release.h"
+#include "session/state/stateless.h"
 #include "sim/extension.h"
 
 #include <fcntl.h>
@@ -94,6 +95,8 @@ static json_t *follow(Run *run, json_t *request, int descriptor, GError **failur
             changes_confirm_variable(run, message);
         else if (!strcmp(event, "pointed"))
             buffer_names_take_event(run->session, message);
+        else if (!strcmp(event, "shared"))
+            runner_note_shared_variables(run->runner, json_object_get(message, "names"));
         else if (!strcmp(event, "report"))
             take_report(run, message);
         else if (!strcmp(event, "count"))
@@ -135,6 +138,12 @@ static bool conclude(Run *run, json_t *reply, GError *failure, GError **error) {
     }
     if (run->reading.is_program)
         return has_succeeded;
+    if (json_get_text(reply, "reconnected") && !run->options->is_quiet)
+        session_note(
+            session, NOTE_INFO,
+            "The cell redirected or closed %s. That lasts only for the cell, so later output is shown "
+            "here again.",
+            json_get_text(reply, "reconnected"));
     changes_mark_stale(run, reply);
     if (has_succeeded)
         changes_drop_unkept(run);
@@ -193,7 +202,7 @@ bool execution_load(Run *run, GError **error) {
     run->runner->is_in_cell = false;
     if (!may_load)
         return false;
-    run->runner->may_hold_state |= release_imports_leave_state(run->build.object->imports);
+    run->runner->may_hold_state |= !imports_are_stateless(run->build.object->imports);
     GError *failure = NULL;
     int input = renew_input(&run->runner->process);
     run->runner->process.line_count = 0;
@@ -235,6 +244,8 @@ static json_t *start_request(const Run *run) {
 
 bool execution_finish(Run *run, GError **error) {
     GError *failure = NULL;
+    if (!rollback_save(run, &failure))
+        return conclude(run, NULL, failure, error);
     json_auto_t *reply = follow(run, start_request(run), -1, &failure);
     return conclude(run, reply, failure, error);
 }

@@ -19,6 +19,7 @@ session_sources = files(
   'run/magic.c',
   'run/operands.c',
   'run/refusals.c',
+  'run/rollback.c',
   'run/run.c',
   'run/snapshots.c',
   'run/usage.c',
@@ -43,6 +44,7 @@ session_sources = files(
   'state/release.c',
   'state/remote.c',
   'state/session.c',
+  'state/stateless.c',
 )
 session_lib = static_library('session', session_sources, dependencies: [cell, compiler, display, linker])
 session = declare_dependency(link_with: session_lib, dependencies: [cell, compiler, display, linker])

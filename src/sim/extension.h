@@ -65,4 +65,9 @@ typedef struct {
     char *(*stop_trace)(void);
     // Replaces the estimate of a registered kernel's registers, in its attributes and occupancy.
     void (*set_registers)(const void *host_function, unsigned registers);
+    // Copying an allocation back would make all of it count as written. These save which of its bytes have
+    // been, and put that back. The first returns NULL if all have.
+    void *(*save_written)(const void *address);
+    void (*restore_written)(const void *saved);
+    void (*free_written)(void *saved);
 } SimExtension;

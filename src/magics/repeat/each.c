@@ -95,11 +95,12 @@ static bool wrap(MagicCall *call, const Continuation *rest, GError **error) {
     if (!count)
         return false;
     g_auto(Repeater) repeater;
-    repeater_init(&repeater, plan, rest);
+    repeater_init(&repeater, plan, rest, ROLLBACK_DEVICE);
     repeater.rest.options.hides_timings = true;
     g_autoptr(Table) table = plan_table(plan, launch_headings(call->session));
     json_auto_t *rows = json_array();
     bool has_succeeded = run_all(&repeater, &(Summary){plan, table, rows}, count, error);
+    repeater_note_obstacle(&repeater);
     if (json_array_size(rows) && !rest->options.is_quiet) {
         json_t *bundle = table_bundle(table);
         bundle_set_data(bundle, json_pack("{s:s, s:O}", "kind", "launches", "rows", rows));
@@ -112,7 +113,8 @@ const Magic EACH_MAGIC = {
     .name = "%%each",
     .usage = "%%each NAME=VALUES... [--define MACRO=VALUES]",
     .summary = "Run the cell once for each combination of some values.",
-    .help = "Each name is a host variable in the cell. The buffers that it mentions are restored each time.\n"
+    .help = "Each name is a host variable in the cell. Every run starts from the same device memory, while\n"
+            "host variables carry on from one run to the next.\n"
             "  n=1,31,1000               a list\n"
             "  block=32:1024:32          a range, with its end; 32:1024:*2 doubles\n"
             "  rung=naive,tiled          C++ expressions of one type, kernels too\n"

@@ -33,7 +33,8 @@ static Panel *panel_new(Plan *plan, const Continuation *rest) {
                      .widgets = g_ptr_array_new_with_free_func((GDestroyNotify)widget_free)};
     repeater_init(
         &panel->repeater, plan,
-        &(Continuation){rest->session, source_ref(rest->cell), rest->offset, {.backups = backups_new()}});
+        &(Continuation){rest->session, source_ref(rest->cell), rest->offset, {.backups = backups_new()}},
+        ROLLBACK_DEVICE | ROLLBACK_HOST | ROLLBACK_LASTING);
     return panel;
 }
 
@@ -55,6 +56,7 @@ static void retire(Panel *panel, const char *reason) {
         return;
     panel->is_live = false;
     snapshot_free(rest->session, rest->options.snapshot);
+    rollback_close(rest->options.rollback);
     g_hash_table_remove_all(rest->options.backups);
     for (guint group = 0; group < panel->plan->lengths->len; group++)
         widget_set(panel->widgets->pdata[group], frontend, "disabled", json_true());
@@ -107,7 +109,9 @@ static bool run_chosen(Panel *panel, json_t *outputs, GError **error) {
     relay.outputs = outputs;
     release_postpone(session);
     repeater_choose(&panel->repeater, panel->combination);
-    if (repeater_run(&panel->repeater, NULL, error))
+    bool has_succeeded = repeater_run(&panel->repeater, NULL, error);
+    repeater_note_obstacle(&panel->repeater);
+    if (has_succeeded)
         return true;
     if (error_kind(*error) != ERROR_LAUNCH) {
         repeater_name_combination(&panel->repeater, error);
@@ -214,7 +218,7 @@ const Magic INTERACT_MAGIC = {
     .usage = "%%interact NAME=VALUES... [--define MACRO=VALUES]",
     .summary = "Show sliders and drop-downs that run the cell again.",
     .help = "The values are as for %%each. A range makes a slider, and a list a drop-down.\n"
-            "Each run starts from the buffers as they were when the cell was run.\n"
+            "Each move undoes the last run, in variables and in device memory.\n"
             "  %%interact block=32:1024:32 mode=0,1,2",
     .wrap = wrap,
 };

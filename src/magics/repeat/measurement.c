@@ -1,7 +1,5 @@
 #include "magics/repeat/measurement.h"
 
-#include "cell/lexer.h"
-#include "cell/splitter.h"
 #include "magics/repeat/figures.h"
 #include "magics/repeat/peaks.h"
 #include "session/report/counts.h"
@@ -60,6 +58,8 @@ static bool warm_up(Repeater *repeater, Measurement *measurement, GError **error
                     "the cell reads input, which each timed run would wait for again.\n"
                     "Read it in an earlier cell, or put the values in the code.");
     report.was_timed = true;
+    measurement->ms = report.ms;
+    measurement->data_bytes = (double)report.buffer_bytes;
     if (repeater->above.report)
         run_report_add(repeater->above.report, &report);
     measurement->occupancy =
@@ -99,7 +99,6 @@ static double quantile(double *values, guint count, double fraction) {
 typedef struct {
     double ms[MOST_RUNS], kernel_ms[MOST_RUNS], copy_ms[MOST_RUNS];
     guint count;
-    size_t buffer_bytes;
 } Samples;
 
 typedef struct {
@@ -119,35 +118,26 @@ static bool take_samples(Repeater *repeater, Effort effort, Samples *samples, GE
         samples->ms[samples->count] = report.ms;
         samples->kernel_ms[samples->count] = report.kernel_ms;
         samples->copy_ms[samples->count++] = report.copy_ms;
-        samples->buffer_bytes = report.buffer_bytes;
         spent_ms = (double)(g_get_monotonic_time() - started_us) / 1000;
     }
     return true;
 }
 
-// Each run of such a cell would take more memory, until there was none.
-static bool allocates_and_never_frees(const Continuation *rest) {
-    g_autoptr(Tokens) tokens = lex_source(rest->cell, rest->offset, true);
-    bool allocates = false;
-    for (const Token *token = tokens_begin(tokens); token->kind; token++) {
-        if (g_str_has_prefix(token->text, "cudaFree"))
-            return false;
-        allocates |= g_str_has_prefix(token->text, "cudaMalloc") || token_is(token, "cudaHostAlloc");
-    }
-    return allocates && !defines_main(tokens);
-}
-
 // Tracing slows the host's calls to a GPU, so there the whole and its parts come from different runs. The
 // traced ones go first: CUPTI leaves a small cost behind, which must fall on all rows of a sweep alike.
 static bool time_runs(Repeater *repeater, double budget_ms, Measurement *measurement, GError **error) {
+    if (repeater->obstacle) { // a further run would add to the warm-up's result
+        measurement->obstacle = repeater->obstacle;
+        measurement->runs = 1;
+        measurement->low_ms = measurement->high_ms = measurement->ms;
+        return true;
+    }
     Samples whole = {0}, parts = {0};
     bool is_simulated = repeater->rest.session->is_simulated;
     Effort traced = is_simulated
                         ? (Effort){true, MOST_SIMULATED_RUNS, SIMULATED_BUDGET_MS, SIMULATED_BUDGET_MS}
                         : (Effort){true, FEW_RUNS, budget_ms, PATIENCE_MS / 4.0};
     Effort plain = {false, MOST_RUNS, budget_ms, PATIENCE_MS};
-    if ((measurement->leaks = allocates_and_never_frees(&repeater->rest)))
-        traced.most_runs = plain.most_runs = 1;
     if (!take_samples(repeater, traced, &parts, error))
         return false;
     if (is_simulated)
@@ -155,7 +145,6 @@ static bool time_runs(Repeater *repeater, double budget_ms, Measurement *measure
     else if (!take_samples(repeater, plain, &whole, error))
         return false;
     measurement->runs = whole.count;
-    measurement->data_bytes = (double)whole.buffer_bytes;
     measurement->ms = quantile(whole.ms, whole.count, 0.5);
     measurement->low_ms = quantile(whole.ms, whole.count, 0.25);
     measurement->high_ms = quantile(whole.ms, whole.count, 0.75);

@@ -18,7 +18,7 @@ typedef struct {
     double ms, kernel_ms, copy_ms; // medians
     double low_ms, high_ms;        // the quartiles of `ms`
     guint runs;
-    bool leaks;                 // the cell allocates and never frees, so it was timed only once
+    const char *obstacle;       // why it was run only once, or NULL; it belongs to the repeater
     double occupancy;           // of the launch with the most threads, from 0 to 1; NaN with no launch
     double counts[COUNT_KINDS]; // on the simulator
     double bytes, flops;        // from --bytes and --flops

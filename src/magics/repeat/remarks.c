@@ -50,9 +50,9 @@ static void page_roof(Page *page, Peaks peaks, const Plan *plan, const Measureme
 
 void page_remarks(Page *page, const Session *session, const Plan *plan, const Measurement *measurements,
                   guint count) {
-    if (measurements->leaks)
-        page_paragraph(page, "The cell allocates memory and never frees it, so it was timed only once. "
-                             "Allocate in an earlier cell.");
+    if (measurements->obstacle)
+        page_paragraph(page, "This is the time of one run with no warm-up, since %s.",
+                       measurements->obstacle);
     bool has_launches = false;
     for (guint index = 0; index < count; index++)
         has_launches |= !measurements[index].refusal && !isnan(measurements[index].occupancy);

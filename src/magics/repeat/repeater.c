@@ -7,8 +7,9 @@
 
 enum { FIRST_PROGRESS_US = 1000 * 1000, NEXT_PROGRESS_US = 200 * 1000 };
 
-void repeater_init(Repeater *repeater, const Plan *plan, const Continuation *rest) {
+void repeater_init(Repeater *repeater, const Plan *plan, const Continuation *rest, RollbackFlags undone) {
     *repeater = (Repeater){.plan = plan,
+                           .undone = undone,
                            .above = *rest,
                            .rest = *rest,
                            .parameters = g_array_new(FALSE, FALSE, sizeof(Parameter)),
@@ -16,11 +17,14 @@ void repeater_init(Repeater *repeater, const Plan *plan, const Continuation *res
                            .progress_due_us = g_get_monotonic_time() + FIRST_PROGRESS_US};
     if (!rest->options.snapshot)
         repeater->rest.options.snapshot = snapshot_new();
+    repeater->rest.options.rollback = rollback_new(rest->session, undone, rest->options.rollback);
 }
 
 void repeater_clear(Repeater *repeater) {
     Session *session = repeater->rest.session;
     session_end_progress(session, &repeater->progress_id);
+    rollback_free(repeater->rest.options.rollback);
+    g_free(repeater->obstacle);
     if (!repeater->above.options.snapshot)
         snapshot_free(session, repeater->rest.options.snapshot);
     g_array_unref(repeater->parameters);
@@ -53,15 +57,23 @@ void repeater_choose(Repeater *repeater, const guint *combination) {
     repeater->label = plan_label(repeater->plan, combination);
 }
 
-static bool run_once(Continuation once, RunReport *report, GError **error) {
+static bool run_once(Repeater *repeater, Continuation once, RunReport *report, GError **error) {
     static guint repeats;
+    Rollback *rollback = once.options.rollback;
     once.options.repeat = ++repeats;
     once.report = report;
-    return continuation_run(&once, error);
+    if (!rollback_begin_run(rollback, error))
+        return false;
+    bool has_succeeded = continuation_run(&once, error);
+    rollback_end_run(rollback);
+    repeater->runs++;
+    if (!repeater->obstacle)
+        repeater->obstacle = g_strdup(rollback_obstacle(rollback));
+    return has_succeeded;
 }
 
 bool repeater_run(Repeater *repeater, RunReport *report, GError **error) {
-    return run_once(repeater->rest, report, error);
+    return run_once(repeater, repeater->rest, report, error);
 }
 
 bool repeater_run_under_heading(Repeater *repeater, RunReport *report, GError **error) {
@@ -73,18 +85,37 @@ bool repeater_run_under_heading(Repeater *repeater, RunReport *report, GError **
     return has_succeeded;
 }
 
-bool repeater_rehearse(Repeater *repeater, bool traces, RunReport *report, GError **error) {
+static Continuation rehearsal(const Repeater *repeater, bool traces) {
     Continuation quiet = repeater->rest;
     quiet.options.is_quiet = true;
     quiet.options.profiles = false;
     quiet.options.traces = traces;
-    return run_once(quiet, report, error);
+    return quiet;
+}
+
+bool repeater_rehearse(Repeater *repeater, bool traces, RunReport *report, GError **error) {
+    return run_once(repeater, rehearsal(repeater, traces), report, error);
 }
 
 bool repeater_leave_result(Repeater *repeater, const guint *combination, GError **error) {
-    if (combination)
-        repeater_choose(repeater, combination);
-    return !combination || repeater_rehearse(repeater, false, NULL, error);
+    if (!combination)
+        return true;
+    repeater_choose(repeater, combination);
+    Continuation again = rehearsal(repeater, false);
+    if (repeater->undone & ROLLBACK_HOST)
+        return run_once(repeater, again, NULL, error);
+    // The host's variables have had this row's effect already, so it is undone for them.
+    if (!rollback_begin_run(again.options.rollback, error))
+        return false;
+    g_autoptr(Rollback) host = rollback_new(again.session, ROLLBACK_HOST, again.options.rollback);
+    again.options.rollback = host;
+    return run_once(repeater, again, NULL, error) && rollback_begin_run(host, error);
+}
+
+void repeater_note_obstacle(const Repeater *repeater) {
+    if (repeater->obstacle && !repeater->above.options.is_quiet)
+        session_note(repeater->rest.session, NOTE_WARNING,
+                     "Each run goes on from some of what the last one left, since %s.", repeater->obstacle);
 }
 
 // The length of the "line 3: " that a message starts with, or 0.

@@ -1,8 +1,9 @@
-// Runs the rest of a cell again and again, with the values of one combination, from the same buffers.
+// Runs the rest of a cell again and again, with the values of one combination, from the same state.
 #pragma once
 
 #include "display/table.h"
 #include "magics/repeat/plan.h"
+#include "session/run/rollback.h"
 
 typedef struct {
     const Plan *plan;
@@ -10,6 +11,9 @@ typedef struct {
     Continuation rest;   // with the chosen values
     char *label;         // of those; empty if the plan has no parameters
     bool has_read_input; // in a run under a heading
+    guint runs;
+    char *obstacle; // the first reason why a run could not be undone, or NULL
+    RollbackFlags undone;
 
     GArray *parameters;
     GPtrArray *defines;
@@ -17,13 +21,14 @@ typedef struct {
     gint64 progress_due_us;
 } Repeater;
 
-void repeater_init(Repeater *repeater, const Plan *plan, const Continuation *rest);
+// `undone` is what each run starts afresh from.
+void repeater_init(Repeater *repeater, const Plan *plan, const Continuation *rest, RollbackFlags undone);
 void repeater_clear(Repeater *repeater);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Repeater, repeater_clear)
 
 void repeater_choose(Repeater *repeater, const guint *combination);
 
-// Restores the buffers, and runs the cell once. `report` may be NULL.
+// Undoes the last run, and runs the cell once. `report` may be NULL.
 bool repeater_run(Repeater *repeater, RunReport *report, GError **error);
 // The same, and the chosen values stand as a heading over its output, if it has any.
 bool repeater_run_under_heading(Repeater *repeater, RunReport *report, GError **error);
@@ -33,6 +38,9 @@ bool repeater_rehearse(Repeater *repeater, bool traces, RunReport *report, GErro
 // After a last combination that was refused, runs an earlier one again, so that the buffers hold a result.
 // `combination` may be NULL.
 bool repeater_leave_result(Repeater *repeater, const guint *combination, GError **error);
+
+// Warns if a run could not be undone in full.
+void repeater_note_obstacle(const Repeater *repeater);
 
 void repeater_name_combination(const Repeater *repeater, GError **error);
 // If the failure is a refused launch, clears it and returns its reason. Else names the combination in it,

@@ -234,10 +234,12 @@ static bool wrap(MagicCall *call, const Continuation *rest, GError **error) {
     if (!count)
         return false;
     g_auto(Repeater) repeater;
-    repeater_init(&repeater, plan, rest);
+    repeater_init(&repeater, plan, rest, ROLLBACK_DEVICE | ROLLBACK_HOST);
     g_autoptr(GArray) measurements = g_array_new(FALSE, FALSE, sizeof(Measurement));
     g_array_set_clear_func(measurements, (GDestroyNotify)measurement_clear);
     bool has_succeeded = measure_all(call, &repeater, count, measurements, error);
+    if (repeater.runs > 1)
+        repeater_note_obstacle(&repeater);
     // What was measured before a failure or an interrupt is still worth seeing.
     if (measurements->len && !rest->options.is_quiet)
         session_show(call->session, display_sweep(call->session, plan, measurements));

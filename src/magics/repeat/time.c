@@ -100,11 +100,13 @@ static bool wrap(MagicCall *call, const Continuation *rest, GError **error) {
     if (is_all_shell(rest))
         return time_commands(rest, error);
     g_auto(Repeater) repeater;
-    repeater_init(&repeater, plan, rest);
+    repeater_init(&repeater, plan, rest, ROLLBACK_DEVICE | ROLLBACK_HOST);
     g_auto(Measurement) found = {.combination = plan_combination(plan, 0)};
     repeater_choose(&repeater, found.combination);
     if (!measure(call, &repeater, BUDGET_MS, &found, error))
         return false;
+    if (repeater.runs > 1)
+        repeater_note_obstacle(&repeater);
     session_show(call->session, display_time(call->session, plan, &found));
     return true;
 }
@@ -115,7 +117,7 @@ const Magic TIME_MAGIC = {
     .summary =
         "Repeat the cell after a warm-up, and show its median time, in kernels, transfers and the host.",
     .help =
-        "The buffers that it mentions are restored before each run, untimed.\n"
+        "Variables and device memory are put back before each run, untimed, so they hold one run's result.\n"
         "--bytes and --flops say how much one run moves and computes. On a GPU they add rates, as shares\n"
         "of the measured peaks; together they add a roofline. The simulator shows counts first.\n"
         "  %%time --bytes 3.0 * n * sizeof(float) --flops 2.0 * n",

@@ -37,7 +37,7 @@ void warpbook_finish(int status);
 __attribute__((noreturn)) void warpbook_refuse(const char *format, ...);
 
 void warpbook_declare(const char *name, const volatile void *address, const char *type_name, size_t bytes,
-                      size_t count, int is_plain);
+                      size_t count, int is_plain, int has_destructor);
 void *warpbook_variable(const char *name);
 void *warpbook_buffer(const char *name); // the address of the pointer that has this name
 double warpbook_parameter(int index);

@@ -11,6 +11,8 @@ typedef struct {
     double value;
 } Parameter;
 
+typedef struct Rollback Rollback;
+
 // How the code of a cell is to be run. All zeros is the usual way. Everything is borrowed.
 typedef struct {
     const Parameter *parameters;
@@ -24,6 +26,7 @@ typedef struct {
     bool profiles;       // on the simulator
     guint snapshot;      // see snapshots.h; or 0
     GHashTable *backups; // the same; or NULL
+    Rollback *rollback;  // the innermost: see rollback.h; or NULL
     guint repeat;        // new for each pass over the cell, since a buffer is restored once in each
 } RunOptions;
 

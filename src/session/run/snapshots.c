@@ -8,7 +8,7 @@
 enum { MAX_BACKUP_BYTES = 64 << 20 };
 
 typedef struct {
-    int file;
+    int file;      // -1 if the buffer is too large
     guint version; // of the buffer
     GPid holder;   // the runner whose snapshot has the same bytes
 } Backup;
@@ -26,7 +26,8 @@ void snapshot_free(Session *session, guint snapshot) {
 }
 
 static void backup_free(gpointer backup) {
-    close(((Backup *)backup)->file);
+    if (((Backup *)backup)->file >= 0)
+        close(((Backup *)backup)->file);
     g_free(backup);
 }
 
@@ -34,14 +35,30 @@ GHashTable *backups_new(void) {
     return g_hash_table_new_full(NULL, NULL, NULL, backup_free);
 }
 
+// The runner then has the only copy, so it must not be released for being idle.
+static void go_without_backup(const Run *run, const Buffer *buffer, bool has_lost_copy) {
+    if (has_lost_copy)
+        session_note(run->session, NOTE_WARNING,
+                     "The first values of `%s` were lost with the process that ran cells, so runs now start "
+                     "from what it holds. Only buffers of up to %d MiB have a second copy.",
+                     buffer->array.name, MAX_BACKUP_BYTES >> 20);
+    run->runner->may_hold_state = true;
+    Backup backup = {-1, buffer->version, run->runner->process.pid};
+    g_hash_table_insert(run->options->backups, (gpointer)buffer->array.name,
+                        g_memdup2(&backup, sizeof backup));
+}
+
 // Makes the buffer's backup; or, in a new runner, puts it back, so that the snapshot is taken from it.
 static bool use_backup(const Run *run, const Buffer *buffer, GError **error) {
     const char *name = buffer->array.name;
     Backup *backup = g_hash_table_lookup(run->options->backups, name);
     bool is_current = backup && backup->version == buffer->version;
-    if ((is_current && backup->holder == run->runner->process.pid) || !buffer_bytes(buffer) ||
-        buffer_bytes(buffer) > MAX_BACKUP_BYTES)
+    if ((is_current && backup->holder == run->runner->process.pid) || !buffer_bytes(buffer))
         return true;
+    if (buffer_bytes(buffer) > MAX_BACKUP_BYTES) {
+        go_without_backup(run, buffer, is_current);
+        return true;
+    }
     int file = is_current ? backup->file : -1;
     json_t *request = is_current ? json_pack("{s:s, s:s}", "request", "fill_buffer", "name", name)
                                  : json_pack("{s:s, s:s, s:I}", "request", "read", "buffer", name, "bytes",

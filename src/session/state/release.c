@@ -4,55 +4,34 @@
 
 #include <malloc.h>
 
-// Allocations, settings, generators and threads.
-static const char LASTING_CALLS[] =
-    "^(cuda(Malloc|HostAlloc|HostRegister|SetDevice|DeviceSet|DeviceEnable|FuncSet|MemPoolSet)|cu[A-Z]|"
-    "_ZNSt6thread|(s?rand|s?random|[sdlm]rand48|pthread_create|chdir|setenv|putenv|fork)$)";
-
-bool release_imports_leave_state(const GPtrArray *imports) {
-    static GRegex *lasting;
-    lasting = lasting ? lasting : g_regex_new(LASTING_CALLS, 0, 0, NULL);
-    for (guint index = 0; index < imports->len; index++)
-        if (g_regex_match(lasting, imports->pdata[index], 0, NULL))
-            return true;
-    return false;
-}
-
-static bool has_static_variable(const Item *item) {
-    int depth = 0;
-    for (const Token *token = tokens_begin(item->tokens); token->kind; token++) {
-        depth += token_opens(token) - token_closes(token);
-        if (depth > 0 && token_in(token, "static thread_local") &&
-            !token_in(token + 1, "const constexpr __shared__ __device__ __host__ void"))
-            return true;
-    }
-    return false;
-}
-
-static bool definitions_hold_values(const Scope *scope) {
-    g_autoptr(GPtrArray) items = scope_all_items(scope, SIDE_HOST);
-    for (guint index = 0; index < items->len; index++) {
-        const Item *item = items->pdata[index];
-        if (item->kind == ITEM_DEVICE_VARIABLE || item->kind == ITEM_GLOBAL || has_static_variable(item))
-            return true;
-    }
-    return false;
-}
+enum { ANSWER_CHECK_MS = 20 };
 
 static gboolean dies_with_runner(gpointer name, gpointer variable, gpointer session) {
     return !session_keeps_variable(session, variable);
 }
 
-// In doubt, it would.
-static bool would_lose_something(Session *session) {
-    const Scope *scope = session->scope;
-    return session->runner && session->runner->is_used &&
-           (session->runner->may_hold_state ||
-            g_hash_table_find(scope->variables, dies_with_runner, session) || definitions_hold_values(scope));
+typedef enum { LOSS_NONE, LOSS_POSSIBLE, LOSS_NOT_KNOWN_YET } Loss;
+
+// The kernel can't wait for the runner's answer here, since it has a front end to serve.
+static Loss foresee_loss(Session *session) {
+    Runner *runner = session->runner;
+    if (!runner || !runner->is_used)
+        return LOSS_NONE;
+    if (runner->is_lost || runner->may_hold_state ||
+        g_hash_table_find(session->scope->variables, dies_with_runner, session))
+        return LOSS_POSSIBLE;
+    if (!session->has_asked_runner) {
+        runner_pause_rollback(runner);
+        runner_post(runner, json_pack("{s:s}", "request", "holdings"));
+        session->has_asked_runner = true;
+    }
+    json_auto_t *answer = runner_poll(runner);
+    if (!answer)
+        return LOSS_NOT_KNOWN_YET;
+    return json_get_flag(answer, "holds_state") ? LOSS_POSSIBLE : LOSS_NONE;
 }
 
-static void release(Session *session, const Policy *policy) {
-    bool is_lossy = would_lose_something(session);
+static void release(Session *session, const Policy *policy, bool is_lossy) {
     if (!is_lossy || policy->releases_always) {
         g_autofree char *losses = session_end_runner(session, "was lost while the kernel was idle");
         if (is_lossy)
@@ -69,7 +48,7 @@ static void release(Session *session, const Policy *policy) {
 
 void release_postpone(Session *session) {
     session->idle_since = 0;
-    session->is_released = false;
+    session->is_released = session->has_asked_runner = false;
     g_autofree char *note = g_steal_pointer(&session->release_note);
     if (note)
         session_note(session, NOTE_WARNING, "%s", note);
@@ -84,6 +63,9 @@ int release_when_idle(Session *session) {
     Deadline deadline = session->idle_since + (gint64)policy.idle_seconds * G_TIME_SPAN_SECOND;
     if (!deadline_passed(deadline))
         return deadline_left_ms(deadline);
-    release(session, &policy);
+    Loss loss = foresee_loss(session);
+    if (loss == LOSS_NOT_KNOWN_YET)
+        return ANSWER_CHECK_MS;
+    release(session, &policy, loss == LOSS_POSSIBLE);
     return -1;
 }

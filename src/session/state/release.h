@@ -9,6 +9,3 @@ void release_postpone(Session *session);
 
 // Releases what it may, if the time has come. Returns the milliseconds until it will, or -1.
 int release_when_idle(Session *session);
-
-// Whether code that imports these symbols may leave something in the runner that no variable shows.
-bool release_imports_leave_state(const GPtrArray *imports);

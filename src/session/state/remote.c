@@ -15,6 +15,8 @@
 // Nothing interrupts the reading of a message that has begun.
 static const struct timeval HALF_MESSAGE_PATIENCE = {.tv_sec = 20};
 
+enum { FLUSH_PATIENCE_MS = 2000 };
+
 // The first runner that opens a GPU settles the GPUs' order, for all later runners and commands.
 static bool has_chosen_gpu;
 static char *visible_devices;
@@ -51,7 +53,8 @@ Runner *runner_start(bool is_simulated, int device, char **launcher, GError **er
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
     setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &HALF_MESSAGE_PATIENCE, sizeof HALF_MESSAGE_PATIENCE);
     g_autoptr(Runner) runner = g_new(Runner, 1);
-    *runner = (Runner){.socket = ends[0], .is_simulated = is_simulated};
+    *runner = (Runner){
+        .socket = ends[0], .is_simulated = is_simulated, .shared_variables = g_hash_table_new(NULL, NULL)};
     runner->board = ftruncate(board, sizeof(Board))
                         ? MAP_FAILED
                         : mmap(NULL, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED, board, 0);
@@ -82,15 +85,25 @@ bool runner_await_start(Runner *runner, Frontend *frontend, GError **error) {
     return true;
 }
 
+// The runner flushes its files at the end of each cell, but a thread may have written more since.
+static void await_flush(const Runner *runner) {
+    if (runner->board == MAP_FAILED || !runner->board->has_threads || runner->is_lost)
+        return;
+    if (shutdown(runner->socket, SHUT_WR) == 0)
+        poll(&(struct pollfd){runner->socket, POLLRDHUP}, 1, FLUSH_PATIENCE_MS);
+}
+
 void runner_free(Runner *runner) {
     if (!runner)
         return;
+    await_flush(runner);
     if (runner->watched_for && !runner->is_lost && shutdown(runner->socket, SHUT_RDWR) == 0)
         process_wait(&runner->process, -1, runner->watched_for, NULL);
     process_stop(&runner->process);
     close(runner->socket);
     munmap(runner->board, sizeof(Board));
     json_decref(runner->description);
+    g_hash_table_unref(runner->shared_variables);
     g_free(runner);
 }
 
@@ -100,7 +113,7 @@ void runner_send(Runner *runner, json_t *request, int descriptor) {
     json_decref(request);
 }
 
-json_t *runner_receive(Runner *runner, Frontend *frontend, int *descriptor, GError **error) {
+static json_t *receive(Runner *runner, Frontend *frontend, int *descriptor, GError **error) {
     if (runner->is_lost) {
         fail(error, ERROR_HOST_FAULT, "the process that runs cells has been lost.");
         return NULL;
@@ -124,6 +137,49 @@ json_t *runner_receive(Runner *runner, Frontend *frontend, int *descriptor, GErr
              WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : "it exited");
     }
     return NULL;
+}
+
+json_t *runner_receive(Runner *runner, Frontend *frontend, int *descriptor, GError **error) {
+    while (runner->unread_replies) {
+        json_auto_t *message = receive(runner, frontend, NULL, error);
+        if (!message)
+            return NULL;
+        runner->unread_replies -= !json_object_get(message, "event");
+    }
+    return receive(runner, frontend, descriptor, error);
+}
+
+void runner_post(Runner *runner, json_t *request) {
+    runner_send(runner, request, -1);
+    runner->unread_replies++;
+}
+
+json_t *runner_poll(Runner *runner) {
+    while (runner->unread_replies && poll(&(struct pollfd){runner->socket, POLLIN}, 1, 0) > 0) {
+        int descriptor = -1;
+        json_auto_t *message = channel_receive(runner->socket, &descriptor);
+        if (!message) {
+            runner->is_lost = true;
+            return NULL;
+        }
+        runner->unread_replies -= !json_object_get(message, "event");
+        if (!runner->unread_replies)
+            return json_incref(message);
+    }
+    return NULL;
+}
+
+void runner_note_shared_variables(Runner *runner, const json_t *names) {
+    for (size_t index = 0; index < json_array_size(names); index++)
+        g_hash_table_add(runner->shared_variables,
+                         (gpointer)g_intern_string(json_string_value(json_array_get(names, index))));
+}
+
+void runner_pause_rollback(Runner *runner) {
+    if (!runner || !runner->lasting_rollback)
+        return;
+    runner_post(runner, json_pack("{s:s, s:i}", "request", "pause_rollback", "id", runner->lasting_rollback));
+    runner->lasting_rollback = 0;
 }
 
 json_t *runner_call(Runner *runner, Frontend *frontend, json_t *request, int *descriptor, GError **error) {

@@ -1,6 +1,8 @@
 #include "session/state/session.h"
 
 #include "cell/mentions.h"
+#include "cell/view.h"
+#include "compiler/demangle.h"
 #include "compiler/words.h"
 #include "session/state/buffers.h"
 #include "session/state/devices.h"
@@ -154,13 +156,18 @@ Runner *session_fresh_runner(Session *session, GError **error) {
     return runner && devices_await(session, runner, error) ? g_steal_pointer(&runner) : NULL;
 }
 
-static char *list_names(GPtrArray *names) {
+const BoardNumber *session_numbers(const Session *session) {
+    const Runner *runner = session->runner;
+    return runner && runner->is_used ? runner->board->numbers : session->saved_numbers;
+}
+
+static char *list_names(GPtrArray *names, guint most) {
     g_ptr_array_sort(names, (GCompareFunc)names_compare);
     GString *list = g_string_new(NULL);
-    for (guint index = 0; index < MIN(names->len, MAX_NAMED_LOSSES); index++)
+    for (guint index = 0; index < MIN(names->len, most); index++)
         g_string_append_printf(list, "%s%s", index ? ", " : "", (const char *)names->pdata[index]);
-    if (names->len > MAX_NAMED_LOSSES)
-        g_string_append_printf(list, " and %u more", names->len - MAX_NAMED_LOSSES);
+    if (names->len > most)
+        g_string_append_printf(list, " and %u more", names->len - most);
     return g_string_free(list, FALSE);
 }
 
@@ -169,7 +176,49 @@ bool session_keeps_variable(const Session *session, const Variable *variable) {
     return variable->is_plain || (buffer && buffer->descriptor >= 0);
 }
 
+// Later cells can still use these, and get their initial values with no error. So every one is named.
+static char *list_restarted_variables(const Session *session) {
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    g_autoptr(GList) symbols =
+        session->runner ? g_hash_table_get_keys(session->runner->shared_variables) : NULL;
+    for (GList *each = symbols; each; each = each->next) {
+        g_autofree char *name = demangle(each->data);
+        g_hash_table_add(names, (gpointer)g_intern_string(name));
+    }
+    g_autoptr(GPtrArray) items = scope_all_items(session->scope, SIDE_DEVICE);
+    for (guint index = 0; index < items->len; index++) {
+        const Item *item = items->pdata[index];
+        if (!item_is_symbol(item))
+            continue;
+        g_autofree char *name = g_strconcat(item->path, item->name, NULL);
+        g_hash_table_add(names, (gpointer)g_intern_string(name));
+    }
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_autoptr(GList) keys = g_hash_table_get_keys(names);
+    for (GList *each = keys; each; each = each->next)
+        g_ptr_array_add(all, each->data);
+    return list_names(all, G_MAXUINT);
+}
+
+static char *describe_losses(GPtrArray *variables, const char *restarted, bool had_threads) {
+    g_autofree char *names = list_names(variables, MAX_NAMED_LOSSES);
+    GString *text = g_string_new(NULL);
+    g_string_printf(
+        text, "Definitions, constants, %sbuffers and plain numbers are kept. Lost: ", *names ? "other " : "");
+    if (*names)
+        g_string_append_printf(text, "%s; ", names);
+    if (*restarted)
+        g_string_append_printf(text, "the values of %s; ", restarted);
+    if (had_threads)
+        g_string_append(text, "running threads, and perhaps the last output to open files; ");
+    g_string_append(text, "memory from cudaMalloc, the values of statics in device code, and the libraries' "
+                          "state, such as open files, rand()'s seed and cout's format.");
+    return g_string_free(text, FALSE);
+}
+
 static char *replace_runner(Session *session, Runner *successor, const char *reason) {
+    g_autofree char *restarted = list_restarted_variables(session);
+    bool had_threads = session->runner && session->runner->board->has_threads;
     if (session->runner && session->runner->is_used) {
         g_free(session->saved_numbers);
         session->saved_numbers =
@@ -189,11 +238,7 @@ static char *replace_runner(Session *session, Runner *successor, const char *rea
     }
     if (successor)
         put_to_use(session, successor);
-    g_autofree char *names = list_names(lost);
-    return g_strdup_printf(
-        "Definitions, constants, %sbuffers and plain numbers are kept. Lost: %s%smemory from "
-        "cudaMalloc, and the values of __device__ variables.",
-        lost->len ? "other " : "", names, lost->len ? "; also " : "");
+    return describe_losses(lost, restarted, had_threads);
 }
 
 char *session_hand_over(Session *session, Runner *successor) {

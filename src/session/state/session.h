@@ -33,6 +33,7 @@ typedef struct {
     Runner *runner, *spare;
     bool wants_spare, is_warm;
     bool is_released;           // for being idle: see release.h
+    bool has_asked_runner;      // what such a release would lose
     gint64 idle_since;          // monotonic; 0 until the front end has said so
     char *release_note;         // what that lost, until it has been said
     BoardNumber *saved_numbers; // from a lost runner's board
@@ -66,6 +67,9 @@ Runner *session_start_runner(Session *session, bool is_simulated, int index, GEr
 Runner *session_runner(Session *session, GError **error);
 // One that has run nothing, for a whole program. The caller frees it.
 Runner *session_fresh_runner(Session *session, GError **error);
+
+// The plain numbers as they stand, BOARD_NUMBERS of them; or NULL if no runner has had any.
+const BoardNumber *session_numbers(const Session *session);
 
 // Ends the runner. Returns a sentence or two on what was kept and what was lost.
 char *session_lose_runner(Session *session);

@@ -29,6 +29,20 @@ void written_track(const SimAllocation *allocation) {
     g_hash_table_insert(tracked, &written->serial, written);
 }
 
+Written *written_copy(const Written *written) {
+    Written *copy = g_atomic_rc_box_new(Written);
+    size_t bytes = (written->bytes / WORD_BITS + 1) * sizeof(uint64_t);
+    *copy =
+        (Written){written->serial, written->bytes, written->missing_bytes, g_memdup2(written->bits, bytes)};
+    return copy;
+}
+
+void written_restore(const Written *copy) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    Written *written = written_copy(copy);
+    g_hash_table_replace(tracked, &written->serial, written);
+}
+
 void written_forget(uint64_t serial) {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (tracked)

@@ -17,6 +17,10 @@ Written *written_find(uint64_t serial);
 void written_unref(Written *written);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Written, written_unref)
 
+// A copy that no write changes; and the reverse, which makes its allocation's record the same as the copy.
+Written *written_copy(const Written *written);
+void written_restore(const Written *copy);
+
 void written_mark_range(Written *written, uint64_t offset, uint64_t bytes);
 void written_mark_access(Written *written, const SimAccess *access);
 // The lanes none of whose bytes have been written.

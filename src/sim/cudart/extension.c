@@ -1,5 +1,6 @@
 // See extension.h.
 #include "sim/checks/checks.h"
+#include "sim/checks/written.h"
 #include "sim/cudart/chunk.h"
 #include "sim/cudart/module.h"
 #include "sim/cudart/trace.h"
@@ -88,6 +89,24 @@ static void set_registers(const void *host_function, unsigned registers) {
         function->registers = (int)MIN(registers, 255);
 }
 
+static void *save_written(const void *address) {
+    SimAllocation allocation;
+    if (!sim_memory_find((uintptr_t)address, &allocation))
+        return NULL;
+    g_autoptr(Written) written = written_find(allocation.serial);
+    return written ? written_copy(written) : NULL;
+}
+
+static void restore_written(const void *saved) {
+    LOCKED();
+    drain_devices();
+    written_restore(saved);
+}
+
+static void free_written(void *saved) {
+    written_unref(saved);
+}
+
 EXPORT const SimExtension warpbook_sim_extension = {
     .set_reporter = report_set_reporter,
     .map_shared = map_shared,
@@ -102,4 +121,7 @@ EXPORT const SimExtension warpbook_sim_extension = {
     .pause_trace = pause_trace,
     .stop_trace = stop_trace,
     .set_registers = set_registers,
+    .save_written = save_written,
+    .restore_written = restore_written,
+    .free_written = free_written,
 };

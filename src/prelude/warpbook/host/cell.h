@@ -43,12 +43,13 @@ template <class T> const char *name_of() {
 
 template <class T> void declare(const char *name, T &variable, size_t bytes, int) {
     warpbook_declare(name, __builtin_addressof(variable), name_of<T>(), bytes, 0,
-                     std::is_arithmetic<T>::value);
+                     std::is_arithmetic<T>::value, !std::is_trivially_destructible<T>::value);
 }
 
 // A variable-length array has no type that a template can take, but its length is known by now.
 template <class T> void declare(const char *name, T *first, size_t bytes, long) {
-    warpbook_declare(name, first, name_of<T>(), bytes, bytes / sizeof(T), 0);
+    warpbook_declare(name, first, name_of<T>(), bytes, bytes / sizeof(T), 0,
+                     !std::is_trivially_destructible<T>::value);
 }
 
 inline void declare(const char *, const volatile void *, size_t, ...) {}

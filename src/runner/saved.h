@@ -1,0 +1,42 @@
+// The state that a rollback has saved. rollback.c decides when, and undo.c keeps it across other cells.
+#pragma once
+
+#include "runner/copies.h"
+#include "runner/library_state.h"
+#include "runner/reach.h"
+
+typedef struct {
+    bool has_host, has_device;
+    GPtrArray *copies;     // of Copy, the largest first, so that the small ones stay in the L2 cache
+    GHashTable *addresses; // of the regions that have been saved, or left out on purpose
+    GHashTable *roots;     // the interned names and paths that have been followed
+    GArray *handles;       // the libraries' blocks that saved host memory points to
+    GHashTable *pins;      // an object's address -> what keeps it loaded
+    LibraryState *library; // or NULL
+    const char *unsaved;   // names a region for which there was no room, or NULL
+} Saved;
+
+Saved *saved_new(bool has_host, bool has_device);
+void saved_free(Saved *saved);
+
+// Adds what a `rollback_save` request leads to, other than memory from `start` on.
+void saved_add(Saved *saved, const json_t *request, Epoch start);
+
+// From now on it is for device memory alone.
+void saved_drop_host(Saved *saved);
+
+// Frees the blocks from `start` on that the saved host memory points to by now.
+void saved_free_new_blocks(const Saved *saved, Epoch start);
+cudaError_t saved_restore(const Saved *saved);
+
+// Each of these names a region, or returns NULL.
+const char *saved_destroyed_handle(const Saved *saved);
+const char *saved_changed_on_host(const Saved *saved);
+// Device memory that the roots lead to, and that was allocated from one epoch up to another.
+const char *saved_reaches_allocation(const Saved *saved, Epoch from, Epoch to);
+
+// For quarantine_revive.
+bool saved_holds(const void *address, void *data);
+
+// "`x`", or words for a region with no name. The result is interned.
+const char *region_title(const Region *region);

@@ -1,0 +1,198 @@
+#include "session/run/rollback.h"
+
+#include "compiler/demangle.h"
+
+typedef BoardNumber Numbers[BOARD_NUMBERS];
+
+struct Rollback {
+    Session *session;
+    Rollback *outer;
+    RollbackFlags flags;
+    guint id;
+    GPid holder;           // the runner that has its state, or 0
+    GHashTable *variables; // the scope's, at the start of the last run
+    char *obstacle;
+    // For a lasting one: the plain numbers before and after the last run, since they outlive the runner.
+    BoardNumber *numbers_before, *numbers_after;
+};
+
+Rollback *rollback_new(Session *session, RollbackFlags flags, Rollback *outer) {
+    static guint last_id;
+    Rollback *rollback = g_new(Rollback, 1);
+    *rollback = (Rollback){session, outer, flags, ++last_id};
+    rollback->variables = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)variable_unref);
+    return rollback;
+}
+
+// The session's runner, if it is the one that has the rollback's state.
+static Runner *holder_of(const Rollback *rollback) {
+    Runner *runner = rollback->session->runner;
+    if (!runner || runner->is_lost || !rollback->holder)
+        return NULL;
+    return runner->process.pid == rollback->holder ? runner : NULL;
+}
+
+static json_t *request_about(const Rollback *rollback, const char *request) {
+    return json_pack("{s:s, s:i}", "request", request, "id", rollback->id);
+}
+
+void rollback_close(Rollback *rollback) {
+    Runner *runner = holder_of(rollback);
+    if (runner && rollback->session->frontend)
+        runner_do(runner, rollback->session->frontend, request_about(rollback, "forget_rollback"), NULL);
+    rollback->holder = 0;
+    g_clear_pointer(&rollback->numbers_before, g_free);
+    g_clear_pointer(&rollback->numbers_after, g_free);
+}
+
+void rollback_free(Rollback *rollback) {
+    if (!rollback)
+        return;
+    rollback_close(rollback);
+    g_hash_table_unref(rollback->variables);
+    g_free(rollback->obstacle);
+    g_free(rollback);
+}
+
+static void remember_variable(gpointer name, gpointer variable, gpointer table) {
+    g_hash_table_insert(table, name, variable_ref(variable));
+}
+
+// The runner has dropped the variables that the run declared, and given those that they replaced their names.
+static void rewind_variables(const Rollback *rollback) {
+    Scope *scope = rollback->session->scope;
+    g_autoptr(GList) variables = g_hash_table_get_values(scope->variables);
+    for (GList *each = variables; each; each = each->next) {
+        const Variable *variable = each->data;
+        Variable *earlier = g_hash_table_lookup(rollback->variables, variable->name);
+        if (variable == earlier || variable->is_buffer)
+            continue;
+        if (earlier && !earlier->is_buffer)
+            g_hash_table_insert(scope->variables, (gpointer)earlier->name, variable_ref(earlier));
+        else
+            g_hash_table_remove(scope->variables, variable->name);
+    }
+}
+
+static void note_conflicts(Session *session, json_t *conflicts) {
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (void *each = json_object_iter(conflicts); each; each = json_object_iter_next(conflicts, each))
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", json_object_iter_key(each));
+    if (!list->len)
+        return;
+    g_autofree char *names = demangle_text(list->str);
+    session_note(session, NOTE_INFO,
+                 "Another cell has built on the last run, so that run's changes to %s stay. Runs now start "
+                 "from there.",
+                 names);
+}
+
+static void copy_numbers(const Rollback *rollback, BoardNumber **copy) {
+    const Session *session = rollback->session;
+    if (!(rollback->flags & ROLLBACK_LASTING))
+        return;
+    g_free(*copy);
+    *copy = g_memdup2(session_numbers(session), sizeof(Numbers));
+}
+
+// A number keeps its slot from one runner to the next. Returns the names of those that were put back.
+static json_t *restore_numbers(const Rollback *rollback, BoardNumber *numbers) {
+    json_t *names = json_array();
+    for (int index = 0; rollback->numbers_before && rollback->numbers_after && index < BOARD_NUMBERS;
+         index++) {
+        const BoardNumber *before = &rollback->numbers_before[index],
+                          *after = &rollback->numbers_after[index];
+        BoardNumber *number = &numbers[index];
+        if (!*number->name || strcmp(number->name, before->name) != 0 ||
+            strcmp(number->name, after->name) != 0)
+            continue;
+        const Variable *earlier = g_hash_table_lookup(rollback->variables, g_intern_string(number->name));
+        if (!earlier || scope_variable(rollback->session->scope, earlier->name) != earlier ||
+            memcmp(number->value, after->value, sizeof number->value) != 0)
+            continue;
+        memcpy(number->value, before->value, sizeof number->value);
+        json_array_append_new(names, json_text(number->name));
+    }
+    return names;
+}
+
+static bool begin_in(Rollback *rollback, Runner *runner, GError **error) {
+    Session *session = rollback->session;
+    bool is_new_runner = !holder_of(rollback);
+    if (rollback->flags & ROLLBACK_LASTING) {
+        if (runner->lasting_rollback != rollback->id)
+            runner_pause_rollback(runner);
+        runner->lasting_rollback = rollback->id;
+    }
+    json_t *request = request_about(rollback, "begin_run");
+    json_object_set_new(request, "restores_host", json_boolean(rollback->flags & ROLLBACK_HOST));
+    json_object_set_new(request, "restores_device", json_boolean(rollback->flags & ROLLBACK_DEVICE));
+    if (is_new_runner)
+        json_object_set_new(request, "numbers", restore_numbers(rollback, runner->board->numbers));
+    rollback->holder = runner->process.pid;
+    runner->process.is_muted = true; // the destructors of the last run's variables
+    json_auto_t *reply = runner_call(runner, session->frontend, request, NULL, error);
+    runner->process.is_muted = false;
+    if (!reply)
+        return false;
+    if (json_get_flag(reply, "has_rewound_variables"))
+        rewind_variables(rollback);
+    note_conflicts(session, json_object_get(reply, "conflicts"));
+    g_hash_table_remove_all(rollback->variables);
+    g_hash_table_foreach(session->scope->variables, remember_variable, rollback->variables);
+    copy_numbers(rollback, &rollback->numbers_before);
+    return true;
+}
+
+bool rollback_begin_run(Rollback *rollback, GError **error) {
+    Runner *runner = holder_of(rollback);
+    g_autoptr(GError) failure = NULL;
+    if (!runner || begin_in(rollback, runner, &failure))
+        return true;
+    // A runner that has died meanwhile is replaced when the run asks for one, with a note on what was lost.
+    if (runner->is_lost && error_kind(failure) != ERROR_INTERRUPT)
+        return true;
+    g_propagate_prefixed_error(error, g_steal_pointer(&failure), "the last run could not be undone: ");
+    return false;
+}
+
+void rollback_end_run(Rollback *rollback) {
+    Runner *runner = holder_of(rollback);
+    json_auto_t *reply = runner ? runner_call(runner, rollback->session->frontend,
+                                              request_about(rollback, "end_run"), NULL, NULL)
+                                : NULL;
+    g_clear_pointer(&rollback->obstacle, g_free);
+    if (json_get_text(reply, "obstacle"))
+        rollback->obstacle = demangle_text(json_get_text(reply, "obstacle"));
+    copy_numbers(rollback, &rollback->numbers_after);
+}
+
+const char *rollback_obstacle(const Rollback *rollback) {
+    return rollback->obstacle;
+}
+
+// The outermost first. Those of another session are above a copy of the notebook, which is thrown away.
+static bool open_all(Rollback *rollback, const Run *run, GError **error) {
+    if (!rollback || rollback->session != run->session)
+        return true;
+    return open_all(rollback->outer, run, error) &&
+           (holder_of(rollback) || begin_in(rollback, run->runner, error));
+}
+
+bool rollback_save(const Run *run, GError **error) {
+    Rollback *rollback = run->options->rollback;
+    if (!rollback || rollback->session != run->session || run->reading.is_program)
+        return true;
+    if (!open_all(rollback, run, error))
+        return false;
+    json_t *variables = json_array(), *buffers = json_array();
+    for (guint index = 0; index < run->build.host.bound->len; index++)
+        json_array_append_new(variables, json_text(((Variable *)run->build.host.bound->pdata[index])->name));
+    for (guint index = 0; index < run->buffers->len; index++)
+        json_array_append_new(buffers, json_text(run->buffers->pdata[index]));
+    return runner_do(run->runner, run->session->frontend,
+                     json_pack("{s:s, s:o, s:o, s:o}", "request", "save_for_rollback", "path",
+                               json_text(run->build.object->path), "variables", variables, "buffers",
+                               buffers),
+                     error);
+}

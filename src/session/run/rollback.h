@@ -1,0 +1,29 @@
+// Undoes each run of a repeated cell before the next. The runner holds what was saved: see runner/rollback.h.
+// The buffers that the cell mentions are left to snapshots.h.
+#pragma once
+
+#include "session/run/run.h"
+
+typedef enum {
+    ROLLBACK_DEVICE = 1,
+    ROLLBACK_HOST = 2,
+    ROLLBACK_LASTING = 4, // it outlives its cell, so other cells may run between its runs
+} RollbackFlags;
+
+// `outer` is that of a cell magic further up, or NULL.
+Rollback *rollback_new(Session *session, RollbackFlags flags, Rollback *outer);
+// Frees what was saved. The last run's result stays.
+void rollback_close(Rollback *rollback);
+// Closes it too. Accepts NULL.
+void rollback_free(Rollback *rollback);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rollback, rollback_free)
+
+// These bracket a run, and the first undoes the one before.
+bool rollback_begin_run(Rollback *rollback, GError **error);
+void rollback_end_run(Rollback *rollback);
+
+// Why a run can't be undone in full, as a clause; or NULL.
+const char *rollback_obstacle(const Rollback *rollback);
+
+// Once its object is loaded: saves what the run can reach, in each of the rollbacks above it.
+bool rollback_save(const Run *run, GError **error);
