@@ -1,5 +1,6 @@
 #include "cell/describe.h"
 
+#include "cell/constants.h"
 #include "cell/mentions.h"
 #include "cell/signature.h"
 
@@ -33,10 +34,23 @@ static void attach_to_types(Item *item, const Token *begin, const Token *end, co
             names_add(item->names, token->text);
 }
 
+// Whether the qualifiers of a name, such as `a::b<c>::`, include one of the user's types.
+static bool names_a_type(const Token *begin, const Token *name, const Names *names) {
+    if (name == begin || !token_in(name - 1, ":: ~"))
+        return false;
+    for (const Token *token = begin; token < name; token++)
+        if (token_is_identifier(token) && names->kind_of(names->data, token->text) == NAME_TYPE)
+            return true;
+    return false;
+}
+
 static void describe_using(Item *item, const Token *keyword) {
     const Token *end = tokens_end(item->tokens);
     add_name(item, token_is(token_find(keyword, "= ;"), "=") ? keyword + 1 : end - 2);
-    set_key(item, item_token(item, item->name_index), item_token(item, item->name_index + 1));
+    if (item->name)
+        set_key(item, item_token(item, item->name_index), item_token(item, item->name_index + 1));
+    else // `using std::operator""s;`
+        set_key(item, keyword, end);
 }
 
 static void add_enumerators(Item *item, const Token *body) {
@@ -72,11 +86,16 @@ static void describe_type(Item *item, const Specifiers *specifiers, const Names 
     const Token *arguments_end = key == name && token_is(name + 1, "<") ? token_skip_angles(name + 1) : NULL;
     set_key(item, key, arguments_end ? arguments_end : key + 1);
     item->is_special = arguments_end != NULL;
-    if (arguments_end && names->kind_of(names->data, name->text) != NAME_TYPE)
+    if (body && key == name && names_a_type(specifiers->tag, name, names)) { // `struct Outer::Inner {`
+        set_key(item, specifiers->tag + 1, arguments_end ? arguments_end : name + 1);
+        attach_to_types(item, specifiers->tag, name, names);
+    } else if (arguments_end && names->kind_of(names->data, name->text) != NAME_TYPE) {
         attach_to_types(item, name, arguments_end, names);
+    }
 }
 
-static void describe_function(Item *item, const Specifiers *specifiers, const Declarator *declarator) {
+static void describe_function(Item *item, const Specifiers *specifiers, const Declarator *declarator,
+                              const Names *names) {
     const Token *first = item_token(item, 0);
     item->kind = tokens_contain(first, declarator->name, "__global__") ? ITEM_KERNEL : ITEM_FUNCTION;
     item->parameters_index = (int)(declarator->parameters - first);
@@ -88,52 +107,7 @@ static void describe_function(Item *item, const Specifiers *specifiers, const De
     g_autoptr(GString) head = g_string_new(NULL);
     append_tokens(head, specifiers->begin, declarator->qualified);
     item->head = g_intern_string(head->str);
-    signature_describe(item, declarator);
-}
-
-static bool is_constant_name(const Token *token, const Names *names) {
-    NameKind kind = names->kind_of(names->data, token->text);
-    if (kind != NAME_UNKNOWN)
-        return kind != NAME_VALUE;
-    if (token_is(token + 1, "::") || is_library_number_type(token->text) || token_is(token + 1, ")") ||
-        token_is(token + 1, "<"))
-        return true; // a namespace or a type
-    return strspn(token->text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") ==
-           strlen(token->text); // a system macro
-}
-
-static bool is_runtime_call(const Token *token, const Names *names) {
-    if (!token_is_identifier(token) || !token_is(token + 1, "(") || is_library_number_type(token->text))
-        return false;
-    bool is_standard = token_is(token - 1, "::") && token_in(token, "min max lowest epsilon infinity");
-    return !is_standard && names->kind_of(names->data, token->text) != NAME_CONSTANT;
-}
-
-static bool is_constant(const Item *item, const Specifiers *specifiers, const Declarator *declarator,
-                        const Names *names) {
-    const Token *type = specifiers->type_name;
-    if (!declarator->initializer || token_is(declarator->name, "["))
-        return false;
-    if (item->is_constexpr) {
-        for (const Token *token = declarator->name_end; token < declarator->end; token++)
-            if (token->is_free && names->kind_of(names->data, token->text) == NAME_VALUE)
-                return false;
-        return true;
-    }
-    bool is_number =
-        !type || is_library_number_type(type->text) || names->kind_of(names->data, type->text) == NAME_TYPE;
-    if (!is_number || specifiers->tag || declarator->name != declarator->begin ||
-        declarator->initializer != declarator->name_end ||
-        !tokens_contain(specifiers->begin, specifiers->end, "const") ||
-        (type && !is_library_number_type(type->text) &&
-         tokens_contain(declarator->initializer, declarator->end, "{ ,")))
-        return false;
-    for (const Token *token = declarator->initializer; token < declarator->end; token++) {
-        if (is_runtime_call(token, names) || token_in(token, "new [") || token->text[0] == '"' ||
-            (token->is_free && !is_constant_name(token, names)))
-            return false;
-    }
-    return true;
+    signature_describe(item, specifiers, declarator, names);
 }
 
 static void describe_variable(Item *item, const Specifiers *specifiers, const Declarator *declarator,
@@ -142,10 +116,11 @@ static void describe_variable(Item *item, const Specifiers *specifiers, const De
     item->has_initializer = declarator->initializer != NULL;
     item->is_prototype = !item->has_initializer && tokens_contain(first, specifiers->end, "extern") &&
                          !tokens_contain(first, specifiers->end, "__shared__");
+    item->is_special = item->is_template && token_is(declarator->name + 1, "<");
     set_key(item, declarator->qualified, declarator->name_end);
     if (tokens_contain(first, declarator->name, "__device__ __constant__ __managed__ __shared__"))
         item->kind = ITEM_DEVICE_VARIABLE;
-    else if (is_constant(item, specifiers, declarator, names))
+    else if (declares_constant(item, specifiers, declarator, names))
         item->kind = ITEM_CONSTANT;
     else if (item->is_template || item->is_prototype || declarator->qualified != declarator->name)
         item->kind = ITEM_GLOBAL;
@@ -158,10 +133,7 @@ static void name_declarator(Item *item, const Declarator *declarator, const Name
             add_name(item, bound);
     add_name(item, declarator->name);
     item->name_index = (int)(declarator->name - item_token(item, 0));
-    bool is_member = false;
-    for (const Token *token = declarator->qualified; token < declarator->name; token++)
-        is_member |= token_is_identifier(token) && names->kind_of(names->data, token->text) == NAME_TYPE;
-    if (is_member)
+    if (names_a_type(declarator->qualified, declarator->name, names))
         attach_to_types(item, declarator->qualified, declarator->name, names);
     else if (token_is(declarator->name, "operator") && declarator->parameters)
         attach_to_types(item, declarator->parameters, token_skip(declarator->parameters), names);
@@ -180,17 +152,20 @@ void describe_item(Item *item, const Names *names) {
     if (item->kind == ITEM_TYPE && token_in(start, "using namespace concept")) {
         describe_using(item, start);
     } else if (item->kind == ITEM_TYPE && is_deduction_guide(start)) {
-        set_key(item, start, token_skip(start + 1));
-        attach_to_types(item, start, start + 1, names);
+        const Token *opening = token_find(start, "(");
+        set_key(item, opening - 1, token_skip(opening));
+        attach_to_types(item, opening - 1, opening, names);
     } else if (item->kind == ITEM_TYPE) {
         describe_type(item, &specifiers, names);
     } else if (item->kind >= ITEM_DIRECTIVE || !declarator.name) {
         set_key(item, first, tokens_end(item->tokens));
     } else {
         if (declarator.parameters)
-            describe_function(item, &specifiers, &declarator);
+            describe_function(item, &specifiers, &declarator, names);
         else
             describe_variable(item, &specifiers, &declarator, names);
         name_declarator(item, &declarator, names);
     }
 }
+
+#include "cell/constants.c"

@@ -1,5 +1,7 @@
 #include "cell/mentions.h"
 
+#include "cell/lookup.h"
+
 typedef enum { IN_BLOCK, IN_CLASS, IN_PARAMETERS, IN_HEADING, IN_EXPRESSION } Context;
 
 typedef struct {
@@ -8,8 +10,10 @@ typedef struct {
 } Local;
 
 typedef struct {
+    const Token *first;
     const Names *outside;
-    Names names;
+    Names names;         // those outside and the locals
+    int depth;           // in brackets
     GArray *locals;      // of Local, innermost last
     GHashTable *visible; // name -> NameKind
 } Walker;
@@ -42,7 +46,10 @@ typedef struct {
     const Token *class_body, *parameters;
 } Declared;
 
-static Declared declare_statement(Walker *walker, const Token *token) {
+static Declared declare_statement(Walker *walker, const Token *token, Context context) {
+    // Inside a function, `T a(b * c);` is taken for a variable. At worst that finds a name too many.
+    walker->names.lookup = walker->depth == 0 ? walker->outside->lookup : NULL;
+    walker->names.in_class = context == IN_CLASS;
     if (token_is(token, "using") && token_is_identifier(token + 1) && token_is(token + 2, "="))
         declare(walker, token + 1, NAME_TYPE);
     Specifiers specifiers;
@@ -102,7 +109,18 @@ static Context context_inside(const Token *opening, bool is_first, Context outer
                : IN_EXPRESSION;
 }
 
+// Whether this is the `b` of an `a::b` in which `a` is a library's namespace or class.
+static bool is_foreign(Walker *walker, const Token *token) {
+    const Token *outer = token - 2;
+    if (!walker->outside->lookup || !token_is_identifier(outer))
+        return false;
+    bool outer_is_foreign = outer->is_free ? kind_of(walker, outer->text) != NAME_TYPE : outer->is_foreign;
+    return outer_is_foreign && !lookup_is_in_a_namespace(walker->outside->lookup, token->text);
+}
+
 static void mark(Walker *walker, Token *token, bool is_first) {
+    if (!is_first && token_is(token - 1, "::") && token - 1 > walker->first)
+        token->is_foreign = is_foreign(walker, token);
     token->is_free = token_is_identifier(token) && (is_first || !token_in(token - 1, ". -> ::")) &&
                      !g_hash_table_lookup(walker->visible, token->text);
 }
@@ -110,7 +128,7 @@ static void mark(Walker *walker, Token *token, bool is_first) {
 static void walk(Walker *walker, Token *begin, const Token *end, Context context) {
     if (context == IN_CLASS)
         for (const Token *member = begin; member < end; member = MAX(member_end(member), member + 1))
-            declare_statement(walker, member);
+            declare_statement(walker, member, context);
     bool holds_statements = context == IN_BLOCK || context == IN_CLASS;
     bool at_start = holds_statements || context == IN_HEADING;
     Declared declared = {0};
@@ -118,7 +136,7 @@ static void walk(Walker *walker, Token *begin, const Token *end, Context context
         G_MAXUINT; // how many locals outlast the statement, if it has declared any for itself alone
     for (Token *token = begin; token < end; token++) {
         if (at_start)
-            declared = declare_statement(walker, token);
+            declared = declare_statement(walker, token, context);
         at_start = token->kind == TOKEN_PRAGMA || (holds_statements && token_in(token, ": else"));
         bool ends_statement = token_is(token, ";");
         const Token *after_header = token_is(token, "template") ? skip_template_headers(token) : token;
@@ -133,7 +151,9 @@ static void walk(Walker *walker, Token *begin, const Token *end, Context context
                 declare_parameters(walker, token, closing);
                 declared.parameters = token;
             }
+            walker->depth++;
             walk(walker, token + 1, closing, inner);
+            walker->depth--;
             if (inner == IN_PARAMETERS || inner == IN_HEADING)
                 outlast = MIN(outlast, count);
             else
@@ -156,7 +176,11 @@ static void walk(Walker *walker, Token *begin, const Token *end, Context context
 void mentions_mark(Tokens *tokens, const Names *names) {
     g_autoptr(GArray) locals = g_array_new(FALSE, FALSE, sizeof(Local));
     g_autoptr(GHashTable) visible = g_hash_table_new(NULL, NULL);
-    Walker walker = {.outside = names, .names = {kind_of, &walker}, .locals = locals, .visible = visible};
+    Walker walker = {.first = tokens_begin(tokens),
+                     .outside = names,
+                     .names = {kind_of, &walker},
+                     .locals = locals,
+                     .visible = visible};
     walk(&walker, tokens_begin(tokens), tokens_end(tokens), IN_BLOCK);
 }
 
@@ -169,12 +193,13 @@ void mentions_collect(const Token *begin, const Token *end, GPtrArray *mentions)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint index = 0; index < mentions->len; index++)
         g_hash_table_add(seen, mentions->pdata[index]);
-    bool in_library = false;
+    bool is_reserved = false; // the standard's namespace and ours hold no names of the user's
     for (const Token *token = begin; token < end; token++) {
         bool is_qualified = token > begin && token_is(token - 1, "::");
         if (token->kind == TOKEN_NAME && !is_qualified)
-            in_library = token_in(token, "std __wb cub thrust cuda nvcuda wmma cg cooperative_groups");
-        bool counts = token->is_free || (is_qualified && token_is_identifier(token) && !in_library);
+            is_reserved = token_in(token, "std __wb");
+        bool counts = token->is_free ||
+                      (is_qualified && token_is_identifier(token) && !is_reserved && !token->is_foreign);
         if (counts && g_hash_table_add(seen, (gpointer)token->text))
             g_ptr_array_add(mentions, (gpointer)token->text);
     }

@@ -133,20 +133,9 @@ static Macros *macros_for(const Origin *origin, Macros *current) {
     return macros;
 }
 
-typedef struct {
-    Scope *scope;
-    Side side;
-    GPtrArray *definitions;
-} Rereading;
-
-static NameKind kind_of(void *data, const char *name) {
-    const Rereading *rereading = data;
-    return scope_kind_of(rereading->scope, rereading->side, name);
-}
-
 static bool take(void *data, Item *item, GError **error) {
     if (item_is_definition(item) && item->kind != ITEM_OTHER)
-        g_ptr_array_add(((Rereading *)data)->definitions, item_ref(item));
+        g_ptr_array_add(data, item_ref(item));
     return true;
 }
 
@@ -194,9 +183,7 @@ static void read_again(Origin *origin, Scope *scope, Side side, const Surroundin
     g_autoptr(Macros) macros = macros_for(origin, scope->sides[side].macros);
     g_autoptr(GPtrArray) definitions = items_new();
     g_auto(Preprocessed) text = {0};
-    Rereading rereading = {scope, side, definitions};
-    Splitter splitter = {
-        .cell = origin->cell, .names = {kind_of, &rereading}, .take = take, .data = &rereading};
+    Splitter splitter = {{scope, side, surroundings, origin->cell}, take, definitions};
     if (!preprocess(origin->cell, origin->input, macros, surroundings, &text, NULL) ||
         !split(&splitter, text.tokens, NULL)) {
         keep_unread(origin, scope, side);

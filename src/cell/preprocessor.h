@@ -2,7 +2,7 @@
 // the compilers, but their macros are known.
 #pragma once
 
-#include "cell/macros.h"
+#include "cell/scope.h"
 
 // Some system headers, as nvcc would read them in one of its two passes.
 typedef struct {
@@ -27,6 +27,9 @@ struct Surroundings {
     GPtrArray *flags;   // words, for those callbacks
     const char *folder; // where the cell's own #include "..." look first; NULL for the working directory
     bool is_program;    // its conditions see only the headers that it includes, and not a cell's common ones
+    // Compiles a definition for the host (see lookup.h): NULL if it can, and else the first error. May be
+    // NULL.
+    const char *(*compile)(const Surroundings *self, const Scope *scope, Item *question);
 };
 
 typedef struct {

@@ -16,11 +16,6 @@ typedef struct {
     bool in_prologue;
 } Pass;
 
-static NameKind kind_of(void *data, const char *name) {
-    const Pass *pass = data;
-    return scope_kind_of(pass->reading->draft, pass->side, name);
-}
-
 static bool split_text(Pass *pass, const char *text, const Token *like, GError **error) {
     g_autoptr(Tokens) tokens = lex_text(text, like);
     g_autoptr(Tokens) expanded = tokens_new();
@@ -113,7 +108,8 @@ static void drop_hidden_definitions(Reading *reading) {
 
 static bool read_side(Reading *reading, Side side, GPtrArray *expansions, bool *followed, GError **error) {
     Pass pass = {.reading = reading, .side = side, .expansions = expansions};
-    pass.splitter = (Splitter){reading->cell, reading->is_program, {kind_of, &pass}, take, &pass};
+    pass.splitter = (Splitter){
+        {reading->draft, side, reading->surroundings, reading->cell, reading->is_program}, take, &pass};
     g_auto(Preprocessed) text = {0};
     *followed |= origins_follow_headers(reading->draft, side, reading->surroundings);
     if (!preprocess(reading->cell, reading->input, reading->draft->sides[side].macros, reading->surroundings,
@@ -192,19 +188,29 @@ static gboolean is_defined_anew(gpointer name, gpointer unused, gpointer data) {
     return macro && macro->cell_serial == reading->cell->serial;
 }
 
-bool reading_run(Reading *reading, GError **error) {
-    reading->draft = reading->draft ? reading->draft : scope_copy(reading->before);
-    take_names_from_macros(reading);
+static void begin_findings(Reading *reading) {
     reading->statements = items_new();
     reading->declared = g_ptr_array_new_with_free_func((GDestroyNotify)variable_unref);
     reading->dropped = g_ptr_array_new();
     reading->consulted = g_ptr_array_new();
     reading->includes = tokens_new();
     reading->warnings = tokens_new();
-    g_autoptr(GPtrArray) expansions = g_ptr_array_new_with_free_func(g_free);
-    bool followed = false;
     for (Side side = 0; side < SIDE_COUNT; side++)
         reading->definitions[side] = items_new();
+}
+
+void reading_init_with(Reading *reading, const Scope *scope, Item *definition) {
+    *reading = (Reading){.cell = definition->cell, .before = scope, .draft = scope_copy(scope)};
+    begin_findings(reading);
+    g_ptr_array_add(reading->definitions[SIDE_HOST], item_ref(definition));
+}
+
+bool reading_run(Reading *reading, GError **error) {
+    reading->draft = reading->draft ? reading->draft : scope_copy(reading->before);
+    take_names_from_macros(reading);
+    begin_findings(reading);
+    g_autoptr(GPtrArray) expansions = g_ptr_array_new_with_free_func(g_free);
+    bool followed = false;
     for (Side side = 0; side < SIDE_COUNT; side++)
         if (!read_side(reading, side, expansions, &followed, error))
             return false;

@@ -32,6 +32,8 @@ struct Reading {
 
 // `draft` may be set beforehand, to a changed copy of `before`.
 bool reading_run(Reading *reading, GError **error);
+// As if a cell with this one ITEM_OTHER had been read after `scope`.
+void reading_init_with(Reading *reading, const Scope *scope, Item *definition);
 void reading_clear(Reading *reading);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 

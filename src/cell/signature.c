@@ -1,10 +1,11 @@
 #include "cell/signature.h"
 
 typedef struct {
-    GHashTable *template_parameters; // a name -> its place, from 1
+    GHashTable *template_parameters; // a name -> its place, from 1; a function parameter's counts from -1
     GString *key, *call;
     const char *shortest_call;
     int reference_count;
+    const Names *names; // or NULL
 } Signature;
 
 static const char INTEGER_WORDS[] = "signed unsigned short long int char";
@@ -47,12 +48,23 @@ static const Token *append_integer(GString *text, const Token *begin) {
     return end;
 }
 
+// After `using namespace std`, `std::string` is `string`, unless the user has a `string` too.
+static bool is_needless_std(const Signature *signature, const Token *token) {
+    if (!token_is(token, "std") || !token_is(token + 1, "::"))
+        return false;
+    const Names *names = signature->names;
+    return !names || names->kind_of(names->data, token[2].text) != NAME_TYPE;
+}
+
 static void append_plainly(const Signature *signature, GString *text, const Token *token, const Token *end) {
     while (token < end) {
         int place = GPOINTER_TO_INT(g_hash_table_lookup(signature->template_parameters, token->text));
-        if (token_in(token, INTEGER_WORDS)) {
+        if (token_is(token, "long") && token_is(token + 1, "double")) {
+            g_string_append(text, "long double ");
+            token += 2;
+        } else if (token_in(token, INTEGER_WORDS)) {
             token = append_integer(text, token);
-        } else if (token_is(token, "std") && token_is(token + 1, "::")) {
+        } else if (is_needless_std(signature, token)) {
             token += 2;
         } else if (token_in(token, "struct class enum union typename register __restrict__ __restrict")) {
             token++;
@@ -107,12 +119,31 @@ static void add_parameter(Signature *signature, const Token *before) {
     g_string_append_printf(signature->call, "%s,", type->str);
 }
 
+// The `,` or `>` after a template's parameter, or else `end`.
+static const Token *template_parameter_end(const Token *token, const Token *end) {
+    while (token < end && !token_in(token, ", >")) {
+        const Token *after = token_is(token, "<") ? token_skip_angles(token) : NULL;
+        token = after ? after : token_skip(token);
+    }
+    return MIN(token, end);
+}
+
+// The `<` or `,` before the next parameter in the template headers that end at `end`; or NULL.
+static const Token *next_template_parameter(const Token *token, const Token *end) {
+    if (token_in(token, "< ,"))
+        token = template_parameter_end(token + 1, end);
+    if (token < end && token_is(token, ","))
+        return token;
+    for (; token < end; token = token_skip(token))
+        if (token_is(token, "template") && token_is(token + 1, "<") && !token_is(token + 2, ">"))
+            return token + 1;
+    return NULL;
+}
+
 static void add_template_parameters(GHashTable *places, const Token *first) {
     const Token *end = skip_template_headers(first);
-    int depth = 0;
-    for (const Token *token = first; token < end; token = token_skip(token)) {
-        depth += token_is(token, "<") - token_is(token, ">");
-        const Token *name = depth == 1 && token_in(token, "< ,") ? parse_parameter(token).name : NULL;
+    for (const Token *before = first; (before = next_template_parameter(before, end));) {
+        const Token *name = parse_parameter(before).name;
         if (name)
             g_hash_table_insert(places, (gpointer)name->text,
                                 GUINT_TO_POINTER(g_hash_table_size(places) + 1));
@@ -137,17 +168,134 @@ static const char *add_parameters(Signature *signature, const Token *before) {
     g_string_assign(signature->call, g_string_append_c(signature->key, '(')->str);
     for (; token_in(before, "( ,"); before = token_argument_end(before + 1))
         add_parameter(signature, before);
-    bool is_const = before->kind && token_is(before + 1, "const");
-    return g_intern_string(g_string_append(signature->key, is_const ? "const" : "")->str);
+    for (const Token *token = before + 1; before->kind && token_in(token, "const volatile & &&"); token++) {
+        g_string_append(signature->key, token->text);
+        g_string_append(signature->call, token->text);
+    }
+    return g_intern_string(signature->key->str);
 }
 
-void signature_describe(Item *item, const Declarator *function) {
+// What tells a template from others with the same parameters.
+typedef struct {
+    GString *parameters; // what kind each is
+    GString *required;   // the same, for those with no default
+    GString *conditions; // the types that substitution can fail to make
+} Heading;
+
+static void heading_clear(Heading *heading) {
+    g_string_free(heading->parameters, TRUE);
+    g_string_free(heading->required, TRUE);
+    g_string_free(heading->conditions, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Heading, heading_clear)
+
+static bool is_dependent(const Signature *signature, const Token *begin, const Token *end) {
+    for (const Token *token = begin; token < end; token++)
+        if (g_hash_table_contains(signature->template_parameters, token->text))
+            return true;
+    return false;
+}
+
+// Whether substitution could fail to make the type, as with `enable_if_t<...>` or `decltype(a + b)`. One that
+// can't, such as `std::vector<T>`, may be counted too: see session/run/ambiguity.h.
+static bool may_fail(const Signature *signature, const Specifiers *type) {
+    if (tokens_contain(type->begin, type->end, "decltype"))
+        return !tokens_contain(type->begin, type->end, "auto");
+    return is_dependent(signature, type->begin, type->end) &&
+           tokens_contain(type->begin, type->end, "typename <");
+}
+
+static void add_condition(const Signature *signature, Heading *heading, const Specifiers *type) {
+    for (const Token *token = type->begin; token < type->end; token++)
+        if (!token_in(token, "static inline constexpr extern __host__ __device__ __global__ __forceinline__"))
+            append_plainly(signature, heading->conditions, token, token + 1);
+    g_string_append_c(heading->conditions, ';');
+}
+
+static void add_template_parameter(const Signature *signature, const Item *item, Heading *heading,
+                                   const Token *before) {
+    Specifiers type = parse_specifiers(before + 1);
+    const Token *end = template_parameter_end(before + 1, skip_template_headers(item_token(item, 0)));
+    g_autoptr(GString) kind = g_string_new(NULL);
+    const Token *name = parse_parameter(before).name, *rest = name ? name + 1 : before + 2;
+    bool is_type =
+        token_in(before + 1, "class typename") && (token_in(rest, "= , >") || token_is(before + 2, "..."));
+    if (is_type || token_is(before + 1, "template")) {
+        g_string_append(kind, is_type ? "class" : "template");
+    } else if (may_fail(signature, &type)) {
+        add_condition(signature, heading, &type);
+    } else if (!type.type_name || is_number_type(type.type_name)) {
+        g_string_append(kind, "number"); // which converts to any other
+    } else {
+        append_plainly(signature, kind, type.begin, type.end); // a concept, an enumeration or a class
+    }
+    g_string_append(kind, tokens_contain(before + 1, name ? name : end, "...") ? "...," : ",");
+    g_string_append(heading->parameters, kind->str);
+    if (token_find(before + 1, "=") >= end)
+        g_string_append(heading->required, kind->str);
+}
+
+// A call chooses by constraints as it does by parameters.
+static void add_constraints(const Signature *signature, Heading *heading, const Token *token,
+                            const Token *end) {
+    while (token < end && !token_is(token, "requires"))
+        token = token_skip(token);
+    append_plainly(signature, heading->parameters, token, end);
+    append_plainly(signature, heading->required, token, end);
+}
+
+static void read_heading(const Signature *signature, const Item *item, const Specifiers *specifiers,
+                         const Declarator *function, Heading *heading) {
+    const Token *first = item_token(item, 0), *after = token_skip(function->parameters);
+    const Token *end = function->body ? function->body : function->end;
+    for (const Token *before = first; (before = next_template_parameter(before, specifiers->begin));)
+        add_template_parameter(signature, item, heading, before);
+    add_constraints(signature, heading, first, specifiers->begin);
+    // What follows the parameters may name them.
+    int place = 0;
+    for (const Token *before = function->parameters; token_in(before, "( ,");
+         before = token_argument_end(before + 1)) {
+        const Token *name = parse_parameter(before).name;
+        place--;
+        if (name)
+            g_hash_table_insert(signature->template_parameters, (gpointer)name->text, GINT_TO_POINTER(place));
+    }
+    add_constraints(signature, heading, after, MIN(token_find(after, ":"), end));
+    const Token *arrow = token_find(after, "-> { ;");
+    Specifiers result = arrow < end && token_is(arrow, "->") ? parse_specifiers(arrow + 1) : *specifiers;
+    if (!item->is_special && may_fail(signature, &result))
+        add_condition(signature, heading, &result);
+}
+
+static const char *join(const char *function, const GString *parameters, const char *conditions) {
+    g_autofree char *text = g_strdup_printf("%s<%s>%s", function, parameters->str, conditions);
+    return g_intern_string(text);
+}
+
+// A template with conditions could never be chosen over the same one without. So its shortest call leaves
+// them out, and either replaces the other.
+static void describe_template(const Signature *signature, Item *item, const Specifiers *specifiers,
+                              const Declarator *function) {
+    g_auto(Heading) heading = {g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
+    read_heading(signature, item, specifiers, function, &heading);
+    const char *call = item->calls[CALL_FULL], *shortest = item->calls[CALL_SHORTEST];
+    item->key = join(item->key, heading.parameters, heading.conditions->str);
+    item->calls[CALL_FULL] = join(call, heading.parameters, heading.conditions->str);
+    shortest = join(shortest ? shortest : call, heading.required, "");
+    item->calls[CALL_SHORTEST] = shortest == item->calls[CALL_FULL] ? NULL : shortest;
+}
+
+void signature_describe(Item *item, const Specifiers *specifiers, const Declarator *function,
+                        const Names *names) {
     g_auto(Signature) signature = signature_for(item, item->path);
-    append_plainly(&signature, signature.key, function->qualified, function->parameters);
+    signature.names = names;
+    append_plainly(&signature, signature.key, function->qualified, function->name_end);
     item->key = add_parameters(&signature, function->parameters);
     item->calls[CALL_FULL] = g_intern_string(signature.call->str);
     item->calls[CALL_SHORTEST] = signature.shortest_call;
     item->reference_count = signature.reference_count;
+    if (item->is_template)
+        describe_template(&signature, item, specifiers, function);
 }
 
 const char *signature_of_method(const Item *item, const Token *member, const Token *opening) {

@@ -5,8 +5,10 @@
 #include "cell/item.h"
 #include "cell/syntax.h"
 
-// Sets the item's `key`, `calls` and `reference_count`.
-void signature_describe(Item *item, const Declarator *function);
+// Sets the item's `key`, `calls` and `reference_count`. Templates differ if they take different kinds of
+// arguments, or have different constraints, or different conditions that substitution can fail (SFINAE).
+void signature_describe(Item *item, const Specifiers *specifiers, const Declarator *function,
+                        const Names *names);
 
 // An interned "name(parameters", for the method whose `(` is `opening`. Either `item` defines it outside its
 // class, or `item` is the class and declares it at `member`.

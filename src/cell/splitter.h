@@ -2,12 +2,12 @@
 #pragma once
 
 #include "cell/item.h"
-#include "cell/syntax.h"
+#include "cell/lookup.h"
 
 typedef struct {
-    Source *cell;
-    bool is_program; // then the top level is a namespace, not the body of a function
-    Names names;     // must know each item as soon as it has been taken
+    // Its scope must know each item as soon as it has been taken. A program's top level is a namespace, not
+    // the body of a function.
+    Lookup lookup;
     bool (*take)(void *data, Item *item, GError **error);
     void *data;
 } Splitter;

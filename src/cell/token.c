@@ -80,7 +80,7 @@ const Token *token_skip_angles(const Token *token) {
                 return NULL;
             token++;
         } else if (token_is(token, "<")) {
-            depth++;
+            depth += !depth || token[-1].kind == TOKEN_NAME; // `1 < 2` and `sizeof(T) < 4` compare
         } else if (token_is(token, ">") && --depth == 0) {
             return token + 1;
         }

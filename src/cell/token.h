@@ -29,6 +29,7 @@ typedef struct {
     bool was_scanned : 1; // it has been through expansion as a macro's argument
     bool is_forced : 1;   // if it names a system header's macro, that is not left to the compilers
     bool is_free : 1;     // a name that the item it stands in does not declare (see mentions.h)
+    bool is_foreign : 1;  // a qualified name that can't be one of the user's
 } Token;
 
 typedef GArray Tokens;

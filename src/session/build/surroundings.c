@@ -4,6 +4,7 @@
 #include "compiler/flags.h"
 #include "compiler/preprocess.h"
 #include "compiler/words.h"
+#include "session/build/questions.h"
 #include "session/state/devices.h"
 
 enum { MAX_TABLES = 24 };
@@ -119,12 +120,17 @@ static bool has_system_header(const Surroundings *self, const char *name) {
     return compiler_has_header(session->compiler, name, session->frontend);
 }
 
+static const char *compile(const Surroundings *self, const Scope *scope, Item *question) {
+    return question_compile(self->data, words_of(self->flags), scope, question);
+}
+
 void surroundings_init(Surroundings *surroundings, Session *session, char **flags) {
     *surroundings = (Surroundings){.include_folders = words_new(),
                                    .system_macros = system_macros,
                                    .tests_macro = tests_macro,
                                    .ask = ask,
                                    .has_system_header = has_system_header,
+                                   .compile = compile,
                                    .data = session,
                                    .flags = words_new(),
                                    .folder = session->frontend ? session->frontend->folder : NULL};
