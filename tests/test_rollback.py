@@ -75,6 +75,13 @@ ON_HOST = {
         "a * 10 + b",
         "41",
     ),
+    "folder and environment": (
+        '#include <filesystem>\nnamespace fs = std::filesystem;\nfs::create_directories("sub/sub");\n'
+        'setenv("COUNT", "1", 1); auto start = fs::current_path();',
+        'fs::current_path("sub"); setenv("COUNT", std::to_string(atoi(getenv("COUNT")) + by).c_str(), 1);',
+        '(fs::current_path() == start / "sub") * 10 + atoi(getenv("COUNT"))',
+        "14",
+    ),
     "threads that the run joins": (
         "#include <thread>\nint total = 0;",
         "std::thread([&] { total += by; }).join();",
@@ -260,10 +267,20 @@ def test_what_cannot_be_undone_is_done_once_or_named(kernel, setup, change, name
     assert named in text and "Each run goes on from" in text
 
 
-def test_a_stream_that_is_made_again_is_not_brought_back(kernel):
-    kernel.ok(ADD + "%buffer x int[1]\ncudaStream_t s; cudaStreamCreate(&s);")
-    kernel.ok("%%sweep by=2,3\ncudaStreamDestroy(s); cudaStreamCreate(&s); add<<<1, 1, 0, s>>>(x, by);")
-    kernel.ok("add<<<1, 1, 0, s>>>(x, 1);\n%check x == 4")
+HANDLES = {
+    "stream": ("cudaStream_t h;", "cudaStreamCreate(&h);", "cudaStreamDestroy(h)"),
+    "event": ("cudaEvent_t h;", "cudaEventCreate(&h);", "cudaEventDestroy(h)"),
+    "graph": ("cudaGraph_t h;", "cudaGraphCreate(&h, 0);", "cudaGraphDestroy(h)"),
+}
+
+
+@pytest.mark.parametrize(("declaration", "creation", "destruction"), cases(HANDLES))
+def test_a_handle_that_is_made_again_is_not_brought_back(kernel, declaration, creation, destruction):
+    kernel.ok(f"{ADD}%buffer x int[1]\n{declaration} {creation}")
+    text = kernel.ok(f"%%sweep by=2,3\n{destruction}; {creation} add<<<1, 1>>>(x, by);").text
+    assert "closes or destroys" in text
+    assert kernel.ok(f"x[0] + 10 * {destruction} + 100 * cudaGetLastError()").result == "3"
+    assert "since" not in kernel.ok(f"%%time\n{creation} {destruction};").text
 
 
 def test_variables_are_not_put_back_under_a_running_thread(kernel):

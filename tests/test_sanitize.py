@@ -138,3 +138,17 @@ class TestComputeSanitizer:
         )
         assert "by compute-sanitizer" in result.text
         assert findings(result) == [("uninitialized", "bump", 3)]
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("magic", ["%%sanitize sim", "%%profile sim"])
+def test_the_copy_names_the_values_that_it_lacks(kernel, magic):
+    kernel.ok("""
+        __constant__ int limit;
+        __device__ int other;
+        __global__ void fill(int *x) { if (threadIdx.x < limit) x[threadIdx.x] = 1; }
+        %buffer x int[32]
+        int all = 32, *p; cudaMemcpyToSymbol(limit, &all, 4); cudaMalloc(&p, 128);""")
+    text = kernel.ok(f"{magic}\nfill<<<1, 32>>>(x);").text
+    assert text.count("`limit`") == 1 and "`other`" not in text
+    assert "can't be used here" in str(kernel.run(f"{magic}\nfill<<<1, 32>>>(p);"))

@@ -3,6 +3,7 @@
 #include "runner/heap.h"
 #include "runner/streams.h"
 
+#include <glib/gstdio.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,8 @@ struct LibraryState {
     unsigned short rand48[3];
     StreamFormats formats;
     GArray *positions;
+    char *folder; // the current one
+    char **environment;
 };
 
 // rand() shares the generator of random(). Switching to another table brings the first word of the one in use
@@ -59,6 +62,8 @@ LibraryState *library_state_new(void) {
     memcpy(state->rand48, seed48(state->rand48), sizeof state->rand48);
     seed48(state->rand48);
     state->formats = streams_formats();
+    state->folder = g_get_current_dir();
+    state->environment = g_get_environ();
     state->positions = g_array_new(FALSE, FALSE, sizeof(Position));
     g_autoptr(GPtrArray) files = streams_open_files();
     for (guint index = 0; index < files->len; index++) {
@@ -76,6 +81,8 @@ void library_state_free(LibraryState *state) {
     if (!state)
         return;
     g_array_unref(state->positions);
+    g_free(state->folder);
+    g_strfreev(state->environment);
     g_free(state);
 }
 
@@ -91,7 +98,25 @@ static bool has_moved(const Position *position) {
     return offset != position->offset;
 }
 
+static bool is_same_environment(char **one, char **other) {
+    return g_strv_equal((const char *const *)one, (const char *const *)other);
+}
+
+static void restore_environment(char **saved) {
+    if (environ && is_same_environment(saved, environ))
+        return;
+    clearenv();
+    for (char **entry = saved; *entry; entry++) {
+        size_t length = strcspn(*entry, "=");
+        g_autofree char *name = g_strndup(*entry, length);
+        if ((*entry)[length])
+            setenv(name, *entry + length + 1, true);
+    }
+}
+
 void library_state_restore(const LibraryState *state) {
+    g_chdir(state->folder);
+    restore_environment(state->environment);
     set_random_aside();
     memcpy(state->random_table, state->random, random_bytes(state->random));
     setstate(state->random_table);
@@ -128,6 +153,10 @@ const char *library_state_difference(const LibraryState *one, const LibraryState
         return "drand48()";
     if (memcmp(&one->formats, &other->formats, sizeof one->formats) != 0)
         return "std::cout";
+    if (strcmp(one->folder, other->folder) != 0)
+        return "the current folder";
+    if (!is_same_environment(one->environment, other->environment))
+        return "the environment";
     return moved_file(one->positions, other->positions);
 }
 

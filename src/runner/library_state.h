@@ -1,5 +1,5 @@
 // What the C and C++ libraries remember for the user's code: the state of rand() and drand48(), the format of
-// cout and cerr, and the positions in open files.
+// cout and cerr, the positions in open files, the current folder and the environment.
 #pragma once
 
 #include <glib.h>

@@ -182,8 +182,10 @@ void streams_flush_files(bool is_ending) {
             g_hash_table_add(cxx_files, file);
     }
     _IO_list_unlock();
-    if (is_ending || !threads_running())
-        flush_cxx_streams(cxx_files);
+    if (!is_ending && threads_running())
+        return;
+    cxx_flush(cxx_clog);
+    flush_cxx_streams(cxx_files);
 }
 
 static bool is_same_file(int one, int other) {

@@ -3,6 +3,8 @@
 #include "cell/closure.h"
 #include "cell/lexer.h"
 #include "cell/splitter.h"
+#include "cell/view.h"
+#include "compiler/demangle.h"
 #include "compiler/words.h"
 #include "session/cell.h"
 #include "session/relay.h"
@@ -23,8 +25,12 @@ static void drop_uncopied_variables(Session *copy) {
     }
 }
 
+static char **words_in(const char *text) {
+    return g_regex_split_simple("[^\\w$\\x80-\\xff]+", text, G_REGEX_RAW, 0);
+}
+
 static void add_words(Closure *closure, const char *text) {
-    g_auto(GStrv) words = g_regex_split_simple("[^\\w$\\x80-\\xff]+", text, G_REGEX_RAW, 0);
+    g_auto(GStrv) words = words_in(text);
     for (char **word = words; *word; word++)
         closure_add_name(closure, g_intern_string(*word));
 }
@@ -40,9 +46,64 @@ static Closure *possible_mentions(const Continuation *rest) {
     return closure;
 }
 
+static bool mentions_a_word(const Closure *mentions, const char *text) {
+    g_auto(GStrv) words = words_in(text);
+    for (char **word = words; *word; word++)
+        if (**word && g_hash_table_contains(mentions->names, g_intern_string(*word)))
+            return true;
+    return false;
+}
+
+static bool has_device_statics(const Item *item) {
+    if (!item->body_index || !(item->is_device || item->kind == ITEM_KERNEL))
+        return false;
+    for (const Token *token = item_token(item, item->body_index); token->kind; token++)
+        if (token_is(token, "static") && !token_in(token + 1, "constexpr __shared__"))
+            return true;
+    return false;
+}
+
+// Words (compiler/words.h) for the variables that the cell may use, and that a new runner initializes afresh.
+static GPtrArray *restarted_variables(const Runner *runner, const Closure *mentions) {
+    GPtrArray *names = words_new();
+    for (guint index = 0; index < mentions->items->len; index++) {
+        const Item *item = mentions->items->pdata[index];
+        if (item_is_symbol(item))
+            words_printf(names, "`%s%s`", item->path, item->name);
+        else if (has_device_statics(item))
+            words_printf(names, "the statics of `%s`", item->name);
+    }
+    g_autoptr(GList) symbols = g_hash_table_get_keys(runner->shared_variables);
+    for (GList *each = symbols; each; each = each->next) {
+        g_autofree char *name = demangle(each->data);
+        if (mentions_a_word(mentions, name))
+            words_printf(names, "`%s`", name);
+    }
+    return names;
+}
+
+// A cell may have several copies, and one warning is enough.
+static void warn_of_restarted_variables(Session *session, const Closure *mentions) {
+    gpointer cell = GUINT_TO_POINTER(session->cell->serial);
+    if (!session->runner || !session->runner->is_used ||
+        g_datalist_get_data(&session->attachments, "copied cell") == cell)
+        return;
+    g_autoptr(GPtrArray) names = restarted_variables(session->runner, mentions);
+    if (!names->len)
+        return;
+    g_datalist_set_data(&session->attachments, "copied cell", cell);
+    g_autofree char *list = g_strjoinv(", ", words_of(names));
+    session_note(
+        session, NOTE_WARNING,
+        "The findings and counts below come from a copy of the notebook, which lacks the values that "
+        "earlier cells gave to %s. If those matter, set them in this cell.",
+        list);
+}
+
 static bool copy_state(const Continuation *rest, Session *copy, GError **error) {
     Session *session = rest->session;
     g_autoptr(Closure) mentions = possible_mentions(rest);
+    warn_of_restarted_variables(session, mentions);
     GHashTable *buffers = buffers_copy(session, mentions->names, copy->runner, error);
     if (!buffers)
         return false;

@@ -17,8 +17,8 @@ static const char *const PATTERNS[] = {
     "f?put(s|c|char)|fwrite|fflush|fopen(64)?|fclose|perror|stdout|stderr|qsort|bsearch|exit|abort|getenv",
     "time|clock|clock_gettime|gettimeofday|u?sleep|nanosleep",
     // C++: new and delete, types' tables, exceptions, strings, output, containers and clocks.
-    "_Z(n[wa]|d[la]|T[ISTV])\\w+|_ZSt\\d+__throw_\\w+|_ZSt9terminatev|_ZNK?St\\d+\\w+_(error|alloc|argument)"
-    "\\w+",
+    "_Z(n[wa]|d[la]|T[ISTV])\\w+|_ZSt\\d+__throw_\\w+|_ZSt9terminatev",
+    "_ZNK?St\\d+\\w+_(error|alloc|argument)\\w+",
     "_ZNK?St9exception\\w+|_ZNK?St7__cxx11\\d+basic_\\w*string\\w+|_ZNSaIc\\w+|_ZSt7nothrow",
     "_ZSt4(cout|cerr|endl\\w+)|_ZSt5flush\\w+|_ZNSo\\w+|_ZStls\\w+|_ZSt16__ostream_insert\\w+",
     "_ZNSt8ios_base(4Init)?[CD]\\w+|_ZSt21ios_base_library_initv|_ZNK?St9basic_ios\\w+|_ZNKSt5ctype\\w+",
