@@ -17,6 +17,7 @@ typedef struct {
     GHashTable *fresh; // the names that this reading has defined
     Tokens *pending;   // text to expand; it waits, since a macro's arguments may have directives among them
     bool is_device;
+    bool has_new_headers; // configure_headers has yet to see them, so that a run of #include lines costs one question
     int include_depth, include_count;
     int found_in; // the index of the include folder that holds the file in hand, or -1
     // The macros of the system headers so far, each loaded on first use: with a cell's common headers, and
@@ -38,6 +39,8 @@ bool finds_header(const Preprocessor *self, const Token *begin, const Token *end
 
 // system_headers.c
 void include_system_header(Preprocessor *self, const Token *keyword, const char *name);
+// Gives the latest headers the macros that they test. It must be called before a macro changes.
+void configure_headers(Preprocessor *self);
 // Fails if those that this cell added can't be preprocessed: they would break every later cell.
 bool check_system_headers(Preprocessor *self, GError **error);
 // For an Expander, with the Preprocessor as `data`. The second is for conditions.

@@ -28,6 +28,7 @@ static void push_or_pop_macro(Preprocessor *self, const Token *opening, bool is_
         return;
     const char *text = last_of(stack)->text;
     macros_change_list(macros, key, stack->len - 1, NULL);
+    configure_headers(self);
     if (!macro_gives_way(self, name))
         return;
     g_hash_table_remove(macros, name);

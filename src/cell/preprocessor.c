@@ -149,6 +149,7 @@ bool macro_gives_way(const Preprocessor *self, const char *name) {
 static bool define(Preprocessor *self, const Token *keyword, const Token *end, bool is_default,
                    GError **error) {
     const char *name = keyword + 1 < end ? keyword[1].text : NULL;
+    configure_headers(self);
     if (!macro_gives_way(self, name))
         return true;
     if (token_is(keyword, "undef")) {

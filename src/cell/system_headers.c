@@ -42,6 +42,7 @@ char *preprocessor_system_text(Macros *macros) {
 }
 
 static bool load_table(Preprocessor *self, MacroTable *table, GError **error) {
+    configure_headers(self);
     g_autofree char *text = system_text(self->expander.macros, table == &self->exact);
     g_clear_pointer(&table->macros, g_hash_table_unref);
     table->macros =
@@ -119,7 +120,10 @@ static gboolean is_withdrawn(gpointer key, gpointer entry, gpointer macros) {
 
 // The headers get those of the user's macros that they test. They must not get the others: a notebook's
 // `#define N 100` would break every header that it includes later.
-static void configure_headers(Preprocessor *self) {
+void configure_headers(Preprocessor *self) {
+    if (!self->has_new_headers)
+        return;
+    self->has_new_headers = false;
     Macros *macros = self->expander.macros;
     g_autoptr(Macros) users = macros_copy(macros);
     for (bool has_changed = true; has_changed;) { // a setting may lead to further files
@@ -160,5 +164,5 @@ void include_system_header(Preprocessor *self, const Token *keyword, const char 
         g_autoptr(Macros) present = macros_copy(macros);
         g_hash_table_foreach_remove(macros, is_withdrawn, present);
     }
-    configure_headers(self);
+    self->has_new_headers = true;
 }
