@@ -61,6 +61,11 @@ CASES = {
         ['#pragma push_macro("EOF")\n#undef EOF\n#define EOF 5\n#pragma pop_macro("EOF")\nprintf("%d", EOF);'],
         "-1",
     ),
+    "pragma_operator_pops": (
+        ['#define A 4\n_Pragma("push_macro(\\"A\\")")\n#undef A\n_Pragma("pop_macro(\\"A\\")") putchar(48 + A);'],
+        "4",
+    ),
+    "include_level": ([SPELL + "puts(XS(__INCLUDE_LEVEL__));"], "0"),
     "counter": (['printf("%d", __COUNTER__);', 'printf("%d%d", __COUNTER__, __COUNTER__);'], "012"),
     "line": (['#line 100 "a.cu"\n\nprintf("%s:%d", __FILE__, __LINE__);'], "a.cu:101"),
     "block": (

@@ -18,7 +18,7 @@ typedef struct {
     Tokens *pending;   // text to expand; it waits, since a macro's arguments may have directives among them
     bool is_device;
     bool has_new_headers; // configure_headers has yet to see them, so that a run of #include lines costs one question
-    int include_depth, include_count;
+    int include_count;
     int found_in; // the index of the include folder that holds the file in hand, or -1
     // The macros of the system headers so far, each loaded on first use: with a cell's common headers, and
     // with only those that a whole program includes.
@@ -50,7 +50,7 @@ void forget_system_macros(Preprocessor *self);
 
 // pragmas.c
 bool follow_pragma(Preprocessor *self, const Token *keyword, const Token *end, GError **error);
-// In the result's tokens from `start`: makes a pragma of each _Pragma, and follows the pragmas that we keep.
-void apply_pragmas(Preprocessor *self, guint start);
+// For an Expander: makes a pragma of a _Pragma, and follows the pragmas that we keep state for.
+void apply_last_pragma(void *data, Tokens *out);
 // Repeats the `#pragma pack` that an earlier cell left in force.
 void resume_packing(Preprocessor *self);

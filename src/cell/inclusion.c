@@ -64,12 +64,12 @@ static bool read_header(Preprocessor *self, const char *path, int found_in, GErr
         g_ptr_array_add(self->result->headers, header);
     g_autoptr(Tokens) tokens = lex_source(header, 0, false);
     Preprocessor outer = *self;
-    self->include_depth++;
+    self->expander.include_depth++;
     self->found_in = found_in;
     self->expander.line_offset = 0;
     self->expander.file_name = NULL;
     bool ok = preprocess_file(self, tokens, error);
-    self->include_depth--;
+    self->expander.include_depth--;
     self->found_in = outer.found_in;
     self->expander.line_offset = outer.expander.line_offset;
     self->expander.file_name = outer.expander.file_name;
@@ -100,7 +100,7 @@ bool follow_include(Preprocessor *self, const Token *keyword, const Token *end, 
     g_autofree char *canonical = g_canonicalize_filename(path, NULL);
     if (g_hash_table_contains(self->once, canonical))
         return true;
-    if (self->include_depth == MAX_INCLUDE_DEPTH || ++self->include_count > MAX_INCLUDES)
+    if (self->expander.include_depth == MAX_INCLUDE_DEPTH || ++self->include_count > MAX_INCLUDES)
         return fail_at(error, ERROR_COMPILE, keyword->position, self->cell,
                        "headers include each other without end.\nPut `#pragma once` at the top of %s.", name);
     return read_header(self, path, found_in, error);

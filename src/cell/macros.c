@@ -351,6 +351,8 @@ static bool expand_builtin(const Scan *scan, const Token *token, Tokens *out) {
     int value;
     if (token_is(token, "__LINE__") && !is_for_compilers)
         value = (int)((guint)token->position.line + (guint)expander->line_offset);
+    else if (token_is(token, "__INCLUDE_LEVEL__"))
+        value = expander->include_depth;
     else if (token_is(token, "__COUNTER__"))
         value = expander->counter++;
     else
@@ -411,6 +413,14 @@ static bool ends_with_defined(const Tokens *tokens) {
     return length && token_is(tokens_begin(tokens) + length - 1, "defined");
 }
 
+static bool ends_with_pragma(const Tokens *tokens) {
+    const Token *last = tokens_end(tokens) - 1;
+    if (last->kind == TOKEN_PRAGMA)
+        return true;
+    return tokens->len >= 4 && token_is(last, ")") && token_is(last - 3, "_Pragma") && token_is(last - 2, "(") &&
+           *last[-1].text == '"' && last[-1].kind == TOKEN_LITERAL;
+}
+
 static bool expand(Scan scan, const Token *begin, const Token *end, Tokens *out, GError **error) {
     g_autoptr(Tokens) pending = scan.pending = g_array_new(FALSE, FALSE, sizeof(Token));
     push(&scan, begin, end);
@@ -425,6 +435,8 @@ static bool expand(Scan scan, const Token *begin, const Token *end, Tokens *out,
         if (!call.macro) {
             if (token.kind != TOKEN_NAME || token.text[0] != '_' || !expand_builtin(&scan, &token, out))
                 g_array_append_val(out, token);
+            if (!scan.depth && scan.expander->follow_pragma && ends_with_pragma(out))
+                scan.expander->follow_pragma(scan.expander->data, out);
             continue;
         }
         if (!spend(&scan, 1, &token, error))

@@ -123,43 +123,37 @@ static const char *pragma_text(Preprocessor *self, const Token *name, const Toke
 }
 
 bool follow_pragma(Preprocessor *self, const Token *keyword, const Token *end, GError **error) {
-    bool acts_now = keyword + 1 < end && token_in(keyword + 1, "once push_macro pop_macro");
-    if (acts_now && !expand_pending(self, error))
-        return false;
     const char *text = pragma_text(self, keyword + 1, end, error);
     if (!text)
         return false;
     tokens_add(self->pending, keyword - 1, TOKEN_PRAGMA, text);
-    return !acts_now || expand_pending(self, error);
+    // A condition on the next line must see the macro that it restores.
+    return !token_is(keyword + 1, "pop_macro") || expand_pending(self, error);
 }
 
 // `_Pragma("unroll")` is how a macro says `#pragma unroll`.
-static const char *operator_text(Preprocessor *self, const Token *token) {
-    if (!token_is(token, "_Pragma") || !token_is(token + 1, "(") || token[2].kind != TOKEN_LITERAL ||
-        *token[2].text != '"' || !token_is(token + 3, ")"))
-        return NULL;
+static void replace_operator(Preprocessor *self, Tokens *out) {
+    const Token *literal = tokens_end(out) - 2;
     g_autoptr(GString) line = g_string_new(NULL);
-    for (const char *at = token[2].text + 1; *at && *at != '"'; at++) {
+    for (const char *at = literal->text + 1; *at && *at != '"'; at++) {
         at += *at == '\\' && (at[1] == '"' || at[1] == '\\');
         g_string_append_c(line, *at);
     }
-    g_autoptr(Tokens) words = lex_text(line->str, token);
-    return pragma_text(self, tokens_begin(words), tokens_end(words), NULL);
+    g_autoptr(Tokens) words = lex_text(line->str, literal);
+    const char *text = pragma_text(self, tokens_begin(words), tokens_end(words), NULL);
+    if (!text)
+        return;
+    g_array_set_size(out, out->len - 3);
+    tokens_end(out)[-1].kind = TOKEN_PRAGMA;
+    tokens_end(out)[-1].text = text;
 }
 
-void apply_pragmas(Preprocessor *self, guint start) {
-    Tokens *tokens = self->result->tokens;
-    Token *kept = tokens_begin(tokens) + start;
-    for (const Token *token = kept; token->kind; token++) {
-        const char *text = operator_text(self, token);
-        *kept = *token;
-        if (text) {
-            kept->kind = TOKEN_PRAGMA;
-            kept->text = text;
-            token += 3;
-        }
-        if (kept->kind != TOKEN_PRAGMA || apply_pragma(self, kept))
-            kept++;
-    }
-    g_array_set_size(tokens, (guint)(kept - tokens_begin(tokens)));
+void apply_last_pragma(void *data, Tokens *out) {
+    Preprocessor *self = data;
+    if (out != self->result->tokens) // the operand of a directive
+        return;
+    if (tokens_end(out)[-1].kind != TOKEN_PRAGMA)
+        replace_operator(self, out);
+    if (tokens_end(out)[-1].kind == TOKEN_PRAGMA && !apply_pragma(self, tokens_end(out) - 1))
+        g_array_set_size(out, out->len - 1);
 }

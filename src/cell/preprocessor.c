@@ -170,11 +170,7 @@ static bool define(Preprocessor *self, const Token *keyword, const Token *end, b
 bool expand_pending(Preprocessor *self, GError **error) {
     g_autoptr(Tokens) text = g_steal_pointer(&self->pending);
     self->pending = tokens_new();
-    guint start = self->result->tokens->len;
-    if (!macros_expand(&self->expander, tokens_begin(text), tokens_end(text), self->result->tokens, error))
-        return false;
-    apply_pragmas(self, start);
-    return true;
+    return macros_expand(&self->expander, tokens_begin(text), tokens_end(text), self->result->tokens, error);
 }
 
 // It changes __LINE__ and __FILE__. Messages keep to the lines that the user sees.
@@ -306,6 +302,7 @@ bool preprocess(Source *cell, const Tokens *input, Macros *macros, const Surroun
                          .surroundings = surroundings,
                          .expander = {.macros = macros,
                                       .system = system_macro,
+                                      .follow_pragma = apply_last_pragma,
                                       .data = &self,
                                       .consulted = result->consulted,
                                       .current = cell,
