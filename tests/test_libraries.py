@@ -229,8 +229,16 @@ def test_kernels_have_the_rarer_headers_and_macros(kernel):
 
 
 def test_each_maths_function_alone_takes_integers(kernel):
-    header = installed_prefix() / "lib/warpbook/include/warpbook/device/maths.h"
-    functions = re.findall(r"__WB_(UNARY|TEST|BINARY)\((?!name)(\w+)\)", header.read_text())
-    assert len(functions) > 50
-    for kind, name in functions:
-        kernel.ok(f"__global__ void k(double *x, int n) {{ *x = {name}({'n, n' if kind == 'BINARY' else 'n'}); }}")
+    header = installed_prefix() / "lib/warpbook/include/warpbook/device/maths_names.h"
+    counts = {"UNARY": 1, "BINARY": 2, "TERNARY": 3, "REPLACED": 1}
+    lists = re.findall(r"__WB_(\w+)_MATHS\(X\)([^#]*)", header.read_text())
+    calls = [
+        f"{name}({', '.join('n' * (2 if name == 'pow' else counts[kind]))})"
+        for kind, names in lists
+        if kind in counts
+        for name in re.findall(r"X\((\w+)\)", names)
+    ]
+    assert len(calls) > 50
+    for call in calls:
+        # %ptx shows only what NVRTC has compiled.
+        kernel.ok(f"__global__ void k(double *x, int n) {{ *x = {call}; }}\n%ptx k")

@@ -17,7 +17,7 @@ typedef struct {
 static const Library LIBRARIES[] = {
     {"cuda_fp16.h",
      "half half2 __half* __h* __float2half* __floats2half* __int2half* __double2half __low2* __high2* "
-     "make_half2 wmma",
+     "make_half2 __uint2half* __short2half* __ushort2half* __ll2half* __ull2half* wmma",
      ON_BOTH | UNASKED},
     {"cuda_bf16.h", "nv_bfloat16* __nv_bfloat16* __bfloat16* __float2bfloat* __floats2bfloat* __int2bfloat*",
      ON_BOTH | UNASKED},

@@ -417,8 +417,8 @@ static bool ends_with_pragma(const Tokens *tokens) {
     const Token *last = tokens_end(tokens) - 1;
     if (last->kind == TOKEN_PRAGMA)
         return true;
-    return tokens->len >= 4 && token_is(last, ")") && token_is(last - 3, "_Pragma") && token_is(last - 2, "(") &&
-           *last[-1].text == '"' && last[-1].kind == TOKEN_LITERAL;
+    return tokens->len >= 4 && token_is(last, ")") && token_is(last - 3, "_Pragma") &&
+           token_is(last - 2, "(") && *last[-1].text == '"' && last[-1].kind == TOKEN_LITERAL;
 }
 
 static bool expand(Scan scan, const Token *begin, const Token *end, Tokens *out, GError **error) {

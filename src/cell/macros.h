@@ -51,7 +51,8 @@ typedef struct {
     Macros *macros;
     // Optional: gives a system header's macro for a name that `macros` lacks.
     const Macro *(*system)(void *data, const char *name);
-    // Optional: is called when the output has come to end in a pragma or in `_Pragma("...")`, which may change macros.
+    // Optional: is called when the output has come to end in a pragma or in `_Pragma("...")`, which may
+    // change macros.
     void (*follow_pragma)(void *data, Tokens *out);
     void *data;
     bool is_condition;     // it expands every system macro, and leaves the operand of `defined` alone
@@ -59,7 +60,7 @@ typedef struct {
     const Source *current; // for messages
     size_t tokens_made;
     int counter;           // __COUNTER__
-    int include_depth; // __INCLUDE_LEVEL__
+    int include_depth;     // __INCLUDE_LEVEL__
     int line_offset;       // what #line adds to __LINE__
     const char *file_name; // the string literal that #line gave __FILE__, or NULL
 } Expander;

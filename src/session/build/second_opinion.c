@@ -23,6 +23,20 @@ static bool has_error_at(const Product *product, const GPtrArray *sources, Posit
     return false;
 }
 
+// Common mistakes that nvcc refuses too, and that should not take seconds to report.
+static bool is_certain(const Diagnostic *error) {
+    static const char OF_TYPES[] =
+        "^(?!.*(std::|__wb|void \\*))(a value of type .* cannot be (assigned to|used to initialize) an "
+        "entity|"
+        "argument of type .* is incompatible with parameter|too (few|many) arguments in function call|"
+        "expression must (be a modifiable lvalue|have (pointer-to-object|integral))|return value type does "
+        "not)";
+    if (error->subject)
+        return word_in(error->subject, "cout cerr cin rand srand exit abort puts fprintf scanf "
+                                       "threadIdx blockIdx blockDim gridDim warpSize __syncthreads");
+    return g_regex_match_simple(OF_TYPES, error->message, G_REGEX_RAW, 0);
+}
+
 static bool opens_a_namespace(const Scope *scope) {
     const GPtrArray *items = scope_items(scope, SIDE_HOST, g_intern_static_string(""));
     for (guint index = 0; index < items->len; index++)
@@ -46,8 +60,6 @@ static bool nvcc_may_know(const Build *build, const Diagnostic *error) {
 // The host compiler knows all of C++, so it can only have missed a declaration.
 static bool may_be_false_on_host(const Build *build) {
     const Diagnostic *error = first_error(build->object);
-    if (!error)
-        return false;
     g_autoptr(GRegex) missing = g_regex_new(
         "(?|'([\\w:]+)'(?: in namespace '[^']*')? (?:does not name|is not a namespace|is not a member)|"
         "no (?:type|template|member) named '(\\w+)'|no matching function for call to '(\\w+))",
@@ -76,8 +88,6 @@ static bool is_type_of_a_member(const Module *module, const char *name) {
 
 static bool may_be_false_on_device(const Build *build, const Module *module) {
     const Diagnostic *error = first_error(module->product);
-    if (!error)
-        return false;
     if (error->subject)
         return is_type_of_a_member(module, error->subject) || nvcc_may_know(build, error);
     // A complaint moves only to a line that lacks its semicolon.
@@ -100,22 +110,15 @@ static bool may_be_false(const Build *build, Position *position) {
     if (!failed && !host_has_failed)
         return false;
     const Diagnostic *error = first_error(failed ? failed->product : build->object);
-    if (error)
-        *position = sources_position(failed ? failed->sources : build->files, error->file, error->line);
+    if (!error || is_certain(error))
+        return false;
+    *position = sources_position(failed ? failed->sources : build->files, error->file, error->line);
     if (!failed)
         return may_be_false_on_host(build);
     if (host_has_failed && has_error_at(build->object, build->files, *position) &&
         !may_be_false_on_host(build))
         return false;
     return may_be_false_on_device(build, failed);
-}
-
-// nvcc lets host code name threadIdx and its relatives, and leaves the objection to the linker.
-static bool uses_device_variable_on_host(const Product *object) {
-    for (guint index = 0; index < object->imports->len; index++)
-        if (g_str_has_prefix(object->imports->pdata[index], "__device_builtin_variable_"))
-            return true;
-    return false;
 }
 
 // Whether nvcc has passed the line that we refused, and found a mistake on another of the user's.
@@ -131,10 +134,10 @@ bool build_with_second_opinion(Build *build, GError *ours, GError **error) {
     g_autoptr(GError) first = ours, second = NULL;
     Position position = {0};
     if (may_be_false(build, &position)) {
-        if (build_with_nvcc(build, NULL, &second) && !uses_device_variable_on_host(build->object))
+        if (build_with_nvcc(build, NULL, &second))
             return true;
-        if (second && (error_kind(second) == ERROR_INTERRUPT || error_kind(second) == ERROR_NEEDS_GPU ||
-                       has_found_another(build, position))) {
+        if (error_kind(second) == ERROR_INTERRUPT || error_kind(second) == ERROR_NEEDS_GPU ||
+            has_found_another(build, position)) {
             g_propagate_error(error, g_steal_pointer(&second));
             return false;
         }
