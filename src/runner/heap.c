@@ -1,5 +1,5 @@
 // The marks are kept in shadow memory: a two-level table with a tag for every 16 bytes of addresses. That
-// needs no lock, so the user's own timings of host code stay as they are.
+// needs no lock, so it adds little to the user's timings of host code.
 #include "runner/heap.h"
 
 #include "runner/images.h"
