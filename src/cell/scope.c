@@ -282,6 +282,18 @@ static void spare_overloads(const Scope *scope, Side side, GPtrArray *rivals, co
             g_ptr_array_remove_index_fast(rivals, index);
 }
 
+// As in C, `struct stat` may share its name with a function or a variable, which then says `struct stat`.
+static void spare_tags(GPtrArray *rivals, const Item *item, const char *name) {
+    if (!rivals->len || !item || item->kind == ITEM_TYPE)
+        return;
+    const Token *token = item_token(item, 0);
+    while (token->kind && !(token_in(token, "struct class union enum") && token[1].text == name))
+        token++;
+    for (guint index = rivals->len; token->kind && index-- > 0;)
+        if (((Item *)rivals->pdata[index])->kind == ITEM_TYPE)
+            g_ptr_array_remove_index_fast(rivals, index);
+}
+
 // Functions overload, and what is attached or specialised replaces only its like. All else takes the whole
 // name, within its namespace.
 static void drop_replaced(Scope *scope, Side side, const char *name, Item *item, guint batch) {
@@ -298,6 +310,7 @@ static void drop_replaced(Scope *scope, Side side, const char *name, Item *item,
     if (item->kind != ITEM_FUNCTION)
         namesakes_find_group(namesakes_of(scope, side, name), item->path, GROUP_FUNCTIONS, batch, rivals);
     spare_specialisations(rivals, item, old_class);
+    spare_tags(rivals, item, name);
     spare_overloads(scope, side, rivals, item);
     drop_rivals(scope, side, item, rivals);
     if (item->kind == ITEM_TYPE && item->body_index)
@@ -349,6 +362,7 @@ void scope_declare(Scope *scope, Variable *variable) {
         for (Group group = 0; group < GROUP_COUNT; group++)
             namesakes_find_group(namesakes_of(scope, side, variable->name), g_intern_static_string(""), group,
                                  G_MAXUINT, rivals);
+        spare_tags(rivals, variable->declaration, name);
         drop_rivals(scope, side, NULL, rivals);
     }
     g_hash_table_insert(scope->variables, (gpointer)variable->name, variable_ref(variable));

@@ -127,6 +127,9 @@ static bool split_declarators(const Level *level, const Token *begin, const Spec
             return refuse_missing_semicolon(level, declarator.end - 1, error);
         Item *item = begin_item(level, kind, begin, splits_tag ? specifiers->tag : specifiers->end);
         if (splits_tag) {
+            if (specifiers->type_name && declarator.name &&
+                specifiers->type_name->text == declarator.name->text)
+                tokens_append(item->tokens, specifiers->tag, specifiers->tag + 1);
             append_tag_name(item->tokens, specifiers, first_name);
             tokens_append(item->tokens, tag_end(specifiers), specifiers->end);
         }

@@ -7,6 +7,7 @@ static const struct {
     const char *pattern, *replacement;
 } SPELLINGS[] = {
     {"\\b(__cxx11|_V2)::", ""},
+    {"\\b__type_of_\\w+", "unnamed type"},
     {"> (?=>)", ">"},
     {"\\b(short|long long|long) unsigned int\\b", "unsigned \\1"},
     {"\\b(short|long) int\\b", "\\1"},
