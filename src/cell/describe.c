@@ -69,7 +69,7 @@ static void add_enumerators(Item *item, const Token *body) {
 
 static void describe_type(Item *item, const Specifiers *specifiers, const Names *names) {
     for (const Token *token = specifiers->end; token->kind && !token_is(token, ";");) {
-        Declarator declarator = parse_declarator(token, NULL, NULL);
+        Declarator declarator = parse_declarator(token, specifiers, &(Names){names->kind_of, names->data});
         add_name(item, declarator.name);
         token = token_find(declarator.end, ", ;");
         token += token_is(token, ",");
