@@ -1,5 +1,6 @@
 #include "cell/view.h"
 
+#include "cell/device_statics.h"
 #include "cell/lexer.h"
 #include "cell/mentions.h"
 
@@ -166,6 +167,8 @@ const View *item_view(Item *item, ViewKind kind) {
         tailor_for_device(view->tokens, item);
     else if (kind == VIEW_LAYOUT)
         append_class(view->tokens, item_token(item, 0), tokens_end(item->tokens), KEEP_NO_METHODS);
+    if (kind == VIEW_DEVICE || kind == VIEW_WHOLE)
+        view->tokens = mark_device_statics(item, view->tokens);
     view->hash = kind == VIEW_LAYOUT ? tokens_hash(view->tokens, 0) : 0;
     view->mentions = g_ptr_array_new();
     if (item_is_definition(item) && item->name && !item->is_attached)

@@ -4,6 +4,7 @@
 #include "runner/buffer_names.h"
 #include "runner/device.h"
 #include "runner/sharing.h"
+#include "runner/variables.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -233,6 +234,8 @@ void buffers_after_reset(void) {
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 EXPORTED cudaError_t cudaFree(void *address) {
     static const char *name; // not on the stack, so that the call below is a tail call: see RECORD_COPY
+    if (variable_at(address))
+        return set_last_error(cudaErrorInvalidValue);
     if (address && buffer_holding(address, &name))
         warpbook_refuse("%s is a buffer, which Warpbook manages, so cudaFree can't free it.\nUse %%free %s.",
                         name, name);

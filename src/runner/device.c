@@ -5,8 +5,8 @@
 #include "runner/captures.h"
 #include "runner/copies.h"
 #include "runner/execution.h"
+#include "runner/kernels.h"
 #include "runner/launches.h"
-#include "runner/modules.h"
 
 static int home;
 static _Atomic uint64_t used_devices; // a bit for each
@@ -148,10 +148,10 @@ EXPORTED cudaError_t cudaDeviceReset(void) {
     copies_before_reset();
     own_calls_end();
     cudaError_t error = REAL(cudaDeviceReset)();
-    if (device == home) {
-        modules_after_reset();
+    if (device == home)
         buffers_after_reset();
-    }
+    kernels_after_reset();
+    variables_after_reset();
     allocations_after_reset(device);
     if (!execution_is_program()) // a program that resets is about to end, and a new context takes long
         prepare_context();

@@ -23,6 +23,11 @@ void forget_last_error(void) {
     held = cudaSuccess;
 }
 
+cudaError_t set_last_error(cudaError_t error) {
+    forget_last_error();
+    return held = error;
+}
+
 static cudaError_t read_error(cudaError_t error) {
     if (error)
         launches_note_read(error);

@@ -1,15 +1,16 @@
-// Stands in front of the CUDA runtime's functions that take a kernel or a device variable.
+// Stands in front of the CUDA runtime's functions that take a kernel.
 //
-// A module is registered once, under handles of the runner's, so that its variables and its kernels'
-// attributes last from cell to cell. Each cell has stubs and shadows of its own, which these translate to the
-// handles.
+// A module is registered once, under handles of the runner's. Each cell has stubs of its own, which these
+// functions translate to the handles.
 #define CUDA_ENABLE_DEPRECATED
+#include "runner/graphs.h"
+#include "runner/kernels.h"
 #include "runner/launches.h"
 #include "runner/objects.h"
 
 enum { MAX_NESTED_LAUNCHES = 16 };
 
-#define H objects_handle
+#define H kernel_handle
 #define STREAM_OR_PER_THREAD(stream) ((stream) ? (stream) : cudaStreamPerThread)
 
 #define TRANSLATE(name, parameters, arguments)                                                               \
@@ -43,32 +44,29 @@ EXPORTED cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node,
 TRANSLATE(cudaFuncGetAttributes, (struct cudaFuncAttributes *out, const void *f), (out, H(f)))
 TRANSLATE(cudaFuncGetName, (const char **out, const void *f), (out, H(f)))
 TRANSLATE(cudaFuncGetParamInfo, (const void *f, size_t i, size_t *offset, size_t *size), (H(f), i, offset, size))
-TRANSLATE(cudaFuncSetAttribute, (const void *f, enum cudaFuncAttribute which, int value), (H(f), which, value))
-TRANSLATE(cudaFuncSetCacheConfig, (const void *f, enum cudaFuncCache value), (H(f), value))
 TRANSLATE(cudaFuncSetSharedMemConfig, (const void *f, enum cudaSharedMemConfig value), (H(f), value))
 TRANSLATE(cudaGetFuncBySymbol, (cudaFunction_t *out, const void *f), (out, H(f)))
 TRANSLATE(cudaGetKernel, (cudaKernel_t *out, const void *f), (out, H(f)))
-TRANSLATE(cudaGetSymbolAddress, (void **out, const void *s), (out, H(s)))
-TRANSLATE(cudaGetSymbolSize, (size_t *out, const void *s), (out, H(s)))
 TRANSLATE(cudaOccupancyAvailableDynamicSMemPerBlock, (size_t *out, const void *f, int blocks, int size), (out, H(f), blocks, size))
 TRANSLATE(cudaOccupancyMaxActiveBlocksPerMultiprocessor, (int *out, const void *f, int size, size_t shared), (out, H(f), size, shared))
 TRANSLATE(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, (int *out, const void *f, int size, size_t shared, unsigned flags), (out, H(f), size, shared, flags))
 TRANSLATE(cudaOccupancyMaxActiveClusters, (int *out, const void *f, const cudaLaunchConfig_t *c), (out, H(f), c))
 TRANSLATE(cudaOccupancyMaxPotentialClusterSize, (int *out, const void *f, const cudaLaunchConfig_t *c), (out, H(f), c))
 
-#define TRANSLATE_COPIES(sync, async) \
-    TRANSLATE(cudaMemcpyToSymbol##sync, (const void *s, const void *from, size_t n, size_t at, enum cudaMemcpyKind kind), (H(s), from, n, at, kind)) \
-    TRANSLATE(cudaMemcpyFromSymbol##sync, (void *to, const void *s, size_t n, size_t at, enum cudaMemcpyKind kind), (to, H(s), n, at, kind)) \
-    TRANSLATE(cudaMemcpyToSymbolAsync##async, (const void *s, const void *from, size_t n, size_t at, enum cudaMemcpyKind kind, cudaStream_t stream), (H(s), from, n, at, kind, stream)) \
-    TRANSLATE(cudaMemcpyFromSymbolAsync##async, (void *to, const void *s, size_t n, size_t at, enum cudaMemcpyKind kind, cudaStream_t stream), (to, H(s), n, at, kind, stream))
-TRANSLATE_COPIES(, )
-TRANSLATE_COPIES(_ptds, _ptsz)
-
 typedef struct cudaKernelNodeParams Node;
 #define NODE(node) ((node) ? &(Node){(void *)H((node)->func), (node)->gridDim, (node)->blockDim, (node)->sharedMemBytes, (node)->kernelParams, (node)->extra} : NULL)
 TRANSLATE(cudaGraphAddKernelNode, (cudaGraphNode_t *out, cudaGraph_t graph, const cudaGraphNode_t *after, size_t n, const Node *node), (out, graph, after, n, NODE(node)))
 TRANSLATE(cudaGraphKernelNodeSetParams, (cudaGraphNode_t which, const Node *node), (which, NODE(node)))
-TRANSLATE(cudaGraphExecKernelNodeSetParams, (cudaGraphExec_t graph, cudaGraphNode_t which, const Node *node), (graph, which, NODE(node)))
+
+// The same, for a change to a graph that has been instantiated.
+#define TRANSLATE_UPDATE(name, parameters, arguments, kernel) \
+    EXPORTED cudaError_t name parameters; \
+    cudaError_t name parameters { \
+        TRY(REAL(name) arguments); \
+        graphs_set_kernel(graph, which, kernel); \
+        return cudaSuccess; \
+    }
+TRANSLATE_UPDATE(cudaGraphExecKernelNodeSetParams, (cudaGraphExec_t graph, cudaGraphNode_t which, const Node *node), (graph, which, NODE(node)), H(node->func))
 
 #define ANY_NODE(node) translate_node(node, &(AnyNode){0})
 #if CUDART_VERSION < 13000
@@ -78,20 +76,14 @@ TRANSLATE(cudaGraphAddNode_v2, (cudaGraphNode_t *out, cudaGraph_t graph, const c
 TRANSLATE(cudaGraphAddNode, (cudaGraphNode_t *out, cudaGraph_t graph, const cudaGraphNode_t *after, const cudaGraphEdgeData *edges, size_t n, AnyNode *node), (out, graph, after, edges, n, ANY_NODE(node)))
 #endif
 TRANSLATE(cudaGraphNodeSetParams, (cudaGraphNode_t which, AnyNode *node), (which, ANY_NODE(node)))
-TRANSLATE(cudaGraphExecNodeSetParams, (cudaGraphExec_t graph, cudaGraphNode_t which, AnyNode *node), (graph, which, ANY_NODE(node)))
-
-TRANSLATE(cudaGraphAddMemcpyNodeToSymbol, (cudaGraphNode_t *out, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count, const void *s, const void *from, size_t n, size_t at, enum cudaMemcpyKind kind), (out, graph, after, count, H(s), from, n, at, kind))
-TRANSLATE(cudaGraphAddMemcpyNodeFromSymbol, (cudaGraphNode_t *out, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count, void *to, const void *s, size_t n, size_t at, enum cudaMemcpyKind kind), (out, graph, after, count, to, H(s), n, at, kind))
-TRANSLATE(cudaGraphMemcpyNodeSetParamsToSymbol, (cudaGraphNode_t which, const void *s, const void *from, size_t n, size_t at, enum cudaMemcpyKind kind), (which, H(s), from, n, at, kind))
-TRANSLATE(cudaGraphMemcpyNodeSetParamsFromSymbol, (cudaGraphNode_t which, void *to, const void *s, size_t n, size_t at, enum cudaMemcpyKind kind), (which, to, H(s), n, at, kind))
-TRANSLATE(cudaGraphExecMemcpyNodeSetParamsToSymbol, (cudaGraphExec_t graph, cudaGraphNode_t which, const void *s, const void *from, size_t n, size_t at, enum cudaMemcpyKind kind), (graph, which, H(s), from, n, at, kind))
-TRANSLATE(cudaGraphExecMemcpyNodeSetParamsFromSymbol, (cudaGraphExec_t graph, cudaGraphNode_t which, void *to, const void *s, size_t n, size_t at, enum cudaMemcpyKind kind), (graph, which, to, H(s), n, at, kind))
+TRANSLATE_UPDATE(cudaGraphExecNodeSetParams, (cudaGraphExec_t graph, cudaGraphNode_t which, AnyNode *node), (graph, which, ANY_NODE(node)), node->type == cudaGraphNodeTypeKernel ? H(node->kernel.func) : NULL)
 
 // The work is described by the fields of a Launch.
 #define RECORD(name, parameters, arguments, ...) \
     EXPORTED cudaError_t name parameters; \
     cudaError_t name parameters { \
         Launch launch = {.site = -1, __VA_ARGS__}; \
+        TRY(launch.graph ? graphs_prepare(launch.graph, launch.stream) : kernel_prepare(launch.kernel, launch.stream, "pointer")); \
         Ticket ticket = launch_begin(&launch); \
         return launch_end(&launch, ticket, REAL(name) arguments); \
     }
@@ -113,7 +105,7 @@ TRANSLATE(cudaGraphExecMemcpyNodeSetParamsFromSymbol, (cudaGraphExec_t graph, cu
     RECORD(cudaLaunchCooperativeKernel##async, (const void *f, dim3 g, dim3 b, void **a, size_t shared, cudaStream_t s), (launch.kernel, g, b, a, shared, s), .kernel = H(f), .grid = g, .block = b, .shared_bytes = shared, .stream = ON(s)) \
     RECORD(cudaLaunchKernelExC##async, (const cudaLaunchConfig_t *c, const void *f, void **a), (c, launch.kernel, a), .kernel = H(f), .grid = c->gridDim, .block = c->blockDim, .shared_bytes = c->dynamicSmemBytes, .stream = ON(c->stream)) \
     RECORD(__cudaLaunchKernel##async, (cudaKernel_t k, dim3 g, dim3 b, void **a, size_t shared, cudaStream_t s), (k, g, b, a, shared, s), .kernel = H(k), .grid = g, .block = b, .shared_bytes = shared, .stream = ON(s)) \
-    RECORD(cudaGraphLaunch##async, (cudaGraphExec_t graph, cudaStream_t s), (graph, s), .operation = "graph", .stream = ON(s)) \
+    RECORD(cudaGraphLaunch##async, (cudaGraphExec_t graph, cudaStream_t s), (graph, s), .graph = graph, .operation = "graph", .stream = ON(s)) \
     RECORD_COPY(cudaMemcpy##sync, (void *to, const void *from, size_t n, enum cudaMemcpyKind kind), (to, from, n, kind), ON((cudaStream_t)0)) \
     RECORD_COPY(cudaMemcpyAsync##async, (void *to, const void *from, size_t n, enum cudaMemcpyKind kind, cudaStream_t s), (to, from, n, kind, s), ON(s)) \
     RECORD_COPY(cudaMemcpy2D##sync, (void *to, size_t tp, const void *from, size_t fp, size_t w, size_t h, enum cudaMemcpyKind kind), (to, tp, from, fp, w, h, kind), ON((cudaStream_t)0)) \
@@ -148,7 +140,12 @@ void warpbook_launch(const void *kernel, void **arguments) {
     if (setting_count == 0)
         warpbook_refuse("a kernel was called like a function.\nLaunch it: kernel<<<blocks, threads>>>(...).");
     Launch launch = settings[--setting_count % MAX_NESTED_LAUNCHES];
-    launch.kernel = kernel;
+    launch.kernel = kernel_handle(kernel);
+    cudaError_t error = kernel_prepare(kernel, launch.stream, "pointer");
+    if (error) {
+        launch_end(&launch, TICKET_UNLISTED, error);
+        return;
+    }
     Ticket ticket = launch_begin(&launch);
     launch_end(&launch, ticket,
                REAL(cudaLaunchKernel)(kernel, launch.grid, launch.block, arguments, launch.shared_bytes,

@@ -1,13 +1,13 @@
 #include "runner/launches.h"
 
 #include "runner/device.h"
-#include "runner/modules.h"
+#include "runner/kernels.h"
 #include "runner/trace.h"
 
 #include <cuda.h>
 
 // Past this many, launches are only counted: programs that time themselves must not see our events.
-enum { MAX_TIMED = 256, MAX_TIMED_FOR_A_ROW = 32, MAX_ROWS = 1024, MAX_DEVICES = 64 };
+enum { MAX_TIMED = 256, MAX_TIMED_FOR_A_ROW = 32, MAX_ROWS = 1024 };
 enum { ENOUGH_WITHOUT_FIRST = 4 };
 
 typedef struct {
@@ -183,7 +183,7 @@ bool launches_was_read(cudaError_t error) {
 static void add_to_trace(const Timing *timing, float ms) {
     static uint64_t order;
     const Launch *launch = &timing->launch;
-    const char *symbol = modules_symbol(launch->kernel);
+    const char *symbol = kernel_symbol(launch->kernel);
     const char *name = launch->kernel                                  ? (symbol ? symbol : "kernel")
                        : launch->direction == cudaMemcpyHostToDevice   ? "HostToDevice"
                        : launch->direction == cudaMemcpyDeviceToHost   ? "DeviceToHost"
@@ -233,7 +233,7 @@ cudaError_t launches_fault_before_reset(void) {
 static json_t *describe_row(const Row *row) {
     const Launch *launch = &row->launch;
     return json_pack("{s:s?, s:s?, s:[III], s:[III], s:I, s:i, s:i, s:I}", "symbol",
-                     modules_symbol(launch->kernel), "operation", launch->operation, "grid",
+                     kernel_symbol(launch->kernel), "operation", launch->operation, "grid",
                      (json_int_t)launch->grid.x, (json_int_t)launch->grid.y, (json_int_t)launch->grid.z,
                      "block", (json_int_t)launch->block.x, (json_int_t)launch->block.y,
                      (json_int_t)launch->block.z, "shared_bytes", (json_int_t)launch->shared_bytes, "site",
@@ -278,7 +278,7 @@ json_t *launches_refused(bool even_if_read) {
     json_t *refused = describe_row(&record.refused);
     json_object_update_new(refused, json_pack("{s:s, s:s, s:o*}", "name", REAL(cudaGetErrorName)(refusal),
                                               "text", REAL(cudaGetErrorString)(refusal), "kernel",
-                                              kernel ? modules_attributes(kernel) : NULL));
+                                              kernel ? kernel_attributes(kernel) : NULL));
     return refused;
 }
 

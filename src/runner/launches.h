@@ -7,6 +7,7 @@ typedef struct {
     const void *kernel;            // as the runtime knows it; NULL for a graph or a copy
     const char *operation;         // for those: "graph", "copy"
     enum cudaMemcpyKind direction; // of a copy
+    cudaGraphExec_t graph;
     dim3 grid, block;
     size_t shared_bytes;
     cudaStream_t stream;

@@ -1,213 +1,277 @@
 #include "runner/modules.h"
 
-#include "runner/variables.h"
+#include "runner/kernels.h"
+#include "runner/objects.h"
+#include "runner/symbols.h"
 
-enum { MAX_MODULES = 256, FATBIN_WRAPPER_MAGIC = 0x466243b1, WARP_SIZE = 32, MAX_BLOCK = 1024 };
-
-// What nvcc's own start-up code calls. The runtime takes a bare cubin, and the simulator PTX, in the wrapper.
-void **__cudaRegisterFatBinary(void *wrapper);
-void __cudaRegisterFatBinaryEnd(void **module);
-void __cudaUnregisterFatBinary(void **module);
-void __cudaRegisterVar(void **module, char *shadow, char *address, const char *name, int is_extern,
-                       size_t bytes, int is_constant, int is_global);
+enum { FATBIN_WRAPPER_MAGIC = 0x466243b1, WARP_SIZE = 32, MAX_BLOCK = 1024 };
 
 typedef struct {
+    DeviceVariable *variable;
+    int slot;         // or -1
+    const void *copy; // the handle of the module's own copy of a constant
+} Binding;
+
+struct LoadedModule {
     struct {
         int magic, version;
         const void *image, *reserved;
-    } wrapper;
+    } wrapper; // the runtime takes a bare cubin in it, and the simulator PTX
     void **registration;
-    GHashTable *handles; // the set of its symbols; the address of each string serves as its handle
     char *path;
-} Module;
+    GHashTable *handles;   // the set of its symbols; the address of each string serves as its handle
+    GHashTable *variables; // symbol -> DeviceVariable
+    GArray *bindings;
+    GPtrArray *changed; // of DeviceVariable: still to be given their initial values
+    const void *table;
+    guint slot_count;
+    guint table_epochs[MAX_DEVICES];
+    guint last_cell;
+};
 
-typedef struct {
-    char *identity;
-    const void *handle;
-} Home;
-
-static GQueue modules;        // the most recently used first
-static GHashTable *symbols;   // handle -> interned mangled name
-static GHashTable *homes;     // a variable's name -> Home
-static GHashTable *initially; // handle -> GBytes; NULL where they are zeros
-
-static void home_free(gpointer data) {
-    g_free(((Home *)data)->identity);
-    g_free(data);
-}
+static GHashTable *modules; // path -> LoadedModule
+static guint cell_count;
+static struct {
+    LoadedModule *module;
+    json_t *description;
+    GHashTable *managed; // the host's pointer to a __managed__ variable -> DeviceVariable
+    cudaError_t error;
+} expected;
 
 __attribute__((constructor)) static void make_tables(void) {
-    symbols = g_hash_table_new(NULL, NULL);
-    homes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, home_free);
-    initially = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
+    expected.managed = g_hash_table_new(NULL, NULL);
+    modules = g_hash_table_new(g_str_hash, g_str_equal);
+}
+
+// What nvcc's own start-up code calls, as crt/host_runtime.h declares it.
+
+EXPORTED void **__cudaRegisterFatBinary(void *wrapper) {
+    LoadedModule *module = expected.module;
+    if (!module || module->registration || !objects_offset(wrapper))
+        return REAL(__cudaRegisterFatBinary)(wrapper);
+    return module->registration =
+               REAL(__cudaRegisterFatBinary)(module->wrapper.image ? &module->wrapper : wrapper);
+}
+
+static LoadedModule *expected_module(void **registration) {
+    return expected.module && expected.module->registration == registration ? expected.module : NULL;
 }
 
 EXPORTED void __cudaRegisterFunction(void **module, const char *stub, char *address, const char *name,
                                      int limit, void *thread, void *block, void *block_size, void *grid_size,
                                      int *warp_size) {
-    g_hash_table_insert(symbols, (gpointer)stub, (gpointer)g_intern_string(name));
+    kernels_add(stub, name, expected_module(module));
     REAL(__cudaRegisterFunction)
     (module, stub, address, name, limit, thread, block, block_size, grid_size, warp_size);
 }
 
-const char *modules_symbol(const void *handle) {
-    return g_hash_table_lookup(symbols, handle);
+EXPORTED void __cudaRegisterVar(void **module, char *shadow, char *address, const char *name, int is_extern,
+                                size_t bytes, int is_constant, int is_global) {
+    DeviceVariable *variable = expected_module(module) ? module_variable(expected.module, name) : NULL;
+    if (variable)
+        symbols_add(shadow, variable);
+    else
+        REAL(__cudaRegisterVar)(module, shadow, address, name, is_extern, bytes, is_constant, is_global);
 }
 
-static gint compare_path(gconstpointer module, gconstpointer path) {
-    return strcmp(((const Module *)module)->path, path);
+EXPORTED void __cudaRegisterManagedVar(void **module, void **pointer, char *address, const char *name,
+                                       int is_extern, size_t bytes, int is_constant, int is_global) {
+    DeviceVariable *variable = expected_module(module) ? module_variable(expected.module, name) : NULL;
+    if (variable)
+        g_hash_table_insert(expected.managed, pointer, variable);
+    else
+        REAL(__cudaRegisterManagedVar)
+        (module, pointer, address, name, is_extern, bytes, is_constant, is_global);
 }
 
-const void *modules_handle(const char *path, const char *symbol) {
-    GList *link = g_queue_find_custom(&modules, path, compare_path);
-    return link ? g_hash_table_lookup(((Module *)link->data)->handles, symbol) : NULL;
+static char *add_handle(LoadedModule *module, const char *symbol) {
+    char *handle = g_strdup(symbol);
+    g_hash_table_add(module->handles, handle);
+    return handle;
 }
 
-static char *add_handle(Module *module, const json_t *described) {
-    char *symbol = g_strdup(json_get_text(described, "symbol"));
-    g_hash_table_add(module->handles, symbol);
-    return symbol;
+static const void *register_variable(LoadedModule *module, const char *symbol, size_t bytes,
+                                     bool is_constant) {
+    char *handle = add_handle(module, symbol);
+    REAL(__cudaRegisterVar)(module->registration, handle, handle, handle, 0, bytes, is_constant, 0);
+    return handle;
 }
 
-static Module *register_module(json_t *description) {
-    char *image;
-    if (!g_file_get_contents(json_get_text(description, "path"), &image, NULL, NULL))
-        return NULL;
-    Module *module = g_new(Module, 1);
-    *module = (Module){.wrapper = {FATBIN_WRAPPER_MAGIC, 1, image, NULL},
-                       .handles = g_hash_table_new(g_str_hash, g_str_equal),
-                       .path = g_strdup(json_get_text(description, "path"))};
-    module->registration = __cudaRegisterFatBinary(&module->wrapper);
+static void register_variables(LoadedModule *module, const json_t *description) {
     size_t index;
     json_t *each;
-    json_array_foreach(json_object_get(description, "kernels"), index, each) {
-        char *handle = add_handle(module, each);
-        __cudaRegisterFunction(module->registration, handle, handle, handle, -1, NULL, NULL, NULL, NULL,
-                               NULL);
-        if (simulator && json_get_integer(each, "registers"))
-            simulator->set_registers(handle, (int)json_get_integer(each, "registers"));
+    json_array_foreach(json_object_get(description, "variables"), index, each)
+        register_variable(module, json_get_text(each, "symbol"), (size_t)json_get_integer(each, "bytes"),
+                          json_get_flag(each, "constant"));
+    json_array_foreach(json_object_get(description, "homes"), index, each) {
+        Binding *binding = &g_array_index(module->bindings, Binding, index);
+        if (!variable_is_constant(binding->variable))
+            continue;
+        binding->copy =
+            register_variable(module, json_get_text(each, "symbol"), variable_bytes(binding->variable), true);
+        variable_add_copy(binding->variable, binding->copy);
     }
-    json_array_foreach(json_object_get(description, "variables"), index, each) {
-        char *handle = add_handle(module, each);
-        __cudaRegisterVar(module->registration, handle, handle, handle, 0,
-                          (size_t)json_get_integer(each, "bytes"), json_get_flag(each, "constant"), 0);
+    if (module->slot_count)
+        module->table = register_variable(module, json_get_text(description, "table"),
+                                          module->slot_count * sizeof(void *),
+                                          json_get_flag(description, "constant_table"));
+}
+
+static gboolean share_with_host(gpointer pointer, gpointer variable, gpointer unused) {
+    variable_share_with_host(variable, pointer);
+    return TRUE;
+}
+
+// The object's own constructors come next, and they may launch kernels.
+EXPORTED void __cudaRegisterFatBinaryEnd(void **registration) {
+    LoadedModule *module = expected_module(registration);
+    if (module)
+        register_variables(module, expected.description);
+    REAL(__cudaRegisterFatBinaryEnd)(registration);
+    if (!module)
+        return;
+    own_calls_begin();
+    expected.error = module_use(module, expected.description);
+    g_hash_table_foreach_remove(expected.managed, share_with_host, NULL);
+    own_calls_end();
+}
+
+static void define_variables(LoadedModule *module, const json_t *description) {
+    const json_t *homes = json_object_get(description, "homes");
+    g_autofree DeviceVariable **variables = g_new(DeviceVariable *, json_array_size(homes));
+    g_ptr_array_extend_and_steal(module->changed, variables_define(homes, variables));
+    for (size_t index = module->bindings->len; index < json_array_size(homes); index++) {
+        const json_t *each = json_array_get(homes, index);
+        Binding binding = {variables[index], (int)json_get_integer(each, "slot")};
+        g_array_append_val(module->bindings, binding);
+        g_hash_table_insert(module->variables, g_strdup(json_get_text(each, "symbol")), variables[index]);
+        module->slot_count += binding.slot >= 0;
     }
-    __cudaRegisterFatBinaryEnd(module->registration);
+}
+
+// Its variables keep their values until it is used.
+static LoadedModule *module_new(const json_t *description) {
+    const char *image_path = json_get_text(description, "image");
+    char *image = NULL;
+    if (image_path && !g_file_get_contents(image_path, &image, NULL, NULL))
+        return NULL;
+    LoadedModule *module = g_new(LoadedModule, 1);
+    *module = (LoadedModule){.wrapper = {FATBIN_WRAPPER_MAGIC, 1, image, NULL},
+                             .path = g_strdup(json_get_text(description, "path")),
+                             .handles = g_hash_table_new(g_str_hash, g_str_equal),
+                             .variables = g_hash_table_new(g_str_hash, g_str_equal),
+                             .bindings = g_array_new(FALSE, FALSE, sizeof(Binding)),
+                             .changed = g_ptr_array_new()};
+    define_variables(module, description);
     return module;
 }
 
-static gboolean lives_in(gpointer name, gpointer home, gpointer handle) {
-    return ((Home *)home)->handle == handle;
+LoadedModule *modules_expect(json_t *description) {
+    expected.description = description;
+    return expected.module = module_new(description);
 }
 
-// The handles are not freed: old cells' stubs may still hold them, and must then find no kernel.
-static bool unregister_unless_home(Module *module) {
-    g_autoptr(GList) handles = g_hash_table_get_keys(module->handles);
-    for (GList *each = handles; each; each = each->next)
-        if (g_hash_table_find(homes, lives_in, each->data))
-            return false;
-    __cudaUnregisterFatBinary(module->registration);
-    for (GList *each = handles; each; each = each->next)
-        g_hash_table_remove(initially, each->data);
-    g_hash_table_unref(module->handles);
-    g_free((void *)module->wrapper.image);
-    g_free(module->path);
-    g_free(module);
-    return true;
+cudaError_t modules_stop_expecting(void) {
+    cudaError_t error = expected.error;
+    expected.module = NULL;
+    expected.error = cudaSuccess;
+    return error;
 }
 
-bool modules_use(json_t *description) {
-    GList *link = g_queue_find_custom(&modules, json_get_text(description, "path"), compare_path);
-    Module *module = link ? link->data : register_module(description);
-    if (!module)
-        return false;
-    if (link)
-        g_queue_delete_link(&modules, link);
-    if (modules.length >= MAX_MODULES) {
-        Module *oldest = g_queue_pop_tail(&modules);
-        if (!unregister_unless_home(oldest))
-            g_queue_push_head(&modules, oldest);
-    }
-    g_queue_push_head(&modules, module);
+LoadedModule *modules_find(const char *path) {
+    return g_hash_table_lookup(modules, path);
+}
+
+LoadedModule *modules_register(json_t *description) {
+    LoadedModule *module = modules_find(json_get_text(description, "path"));
+    if (module || !(module = module_new(description)))
+        return module;
+    g_hash_table_insert(modules, module->path, module);
+    module->registration = REAL(__cudaRegisterFatBinary)(&module->wrapper);
     size_t index;
     json_t *each;
-    json_array_foreach(json_object_get(description, "variables"), index, each) {
-        if (json_get_text(each, "identity"))
-            modules_move_variable(json_get_text(each, "name"), json_get_text(each, "identity"),
-                                  g_hash_table_lookup(module->handles, json_get_text(each, "symbol")));
+    json_array_foreach(json_object_get(description, "kernels"), index, each) {
+        char *handle = add_handle(module, json_get_text(each, "symbol"));
+        kernels_add(handle, handle, module);
+        REAL(__cudaRegisterFunction)
+        (module->registration, handle, handle, handle, -1, NULL, NULL, NULL, NULL, NULL);
+        if (simulator && json_get_integer(each, "registers"))
+            simulator->set_registers(handle, (int)json_get_integer(each, "registers"));
     }
-    return true;
+    register_variables(module, description);
+    REAL(__cudaRegisterFatBinaryEnd)(module->registration);
+    return module;
 }
 
-static void remember_initial_value(const void *handle, const void *address, size_t bytes) {
-    g_autofree char *copy = g_malloc(bytes);
-    REAL(cudaMemcpy)(copy, address, bytes, cudaMemcpyDeviceToHost);
-    bool is_zeros = !copy[0] && !memcmp(copy, copy + 1, bytes - 1);
-    g_hash_table_insert(initially, (gpointer)handle,
-                        is_zeros ? NULL : g_bytes_new_take(g_steal_pointer(&copy), bytes));
+const void *module_handle(const LoadedModule *module, const char *symbol) {
+    return g_hash_table_lookup(module->handles, symbol);
 }
 
-static void restore_initial_value(const void *handle, void *address, size_t bytes) {
-    GBytes *initial = g_hash_table_lookup(initially, handle);
-    if (initial)
-        REAL(cudaMemcpy)(address, g_bytes_get_data(initial, NULL), bytes, cudaMemcpyHostToDevice);
-    else
-        cudaMemset(address, 0, bytes);
+DeviceVariable *module_variable(const LoadedModule *module, const char *symbol) {
+    return g_hash_table_lookup(module->variables, symbol);
 }
 
-void modules_move_variable(const char *name, const char *identity, const void *handle) {
-    const Home *home = g_hash_table_lookup(homes, name);
-    bool is_unchanged = home && !strcmp(home->identity, identity);
-    void *address, *earlier;
-    size_t bytes;
-    if ((is_unchanged && home->handle == handle) || REAL(cudaGetSymbolAddress)(&address, handle) ||
-        REAL(cudaGetSymbolSize)(&bytes, handle) || !bytes)
-        return;
-    bool is_untouched = !g_hash_table_contains(initially, handle);
-    if (is_untouched)
-        remember_initial_value(handle, address, bytes);
-    if (is_unchanged && REAL(cudaGetSymbolAddress)(&earlier, home->handle) == cudaSuccess)
-        REAL(cudaMemcpy)(address, earlier, bytes, cudaMemcpyDeviceToDevice);
-    else if (!is_untouched)
-        restore_initial_value(handle, address, bytes);
-    cudaDeviceSynchronize();
-    g_hash_table_insert(homes, g_strdup(name), g_memdup2(&(Home){g_strdup(identity), handle}, sizeof(Home)));
-}
-
-void variables_each(void (*visit)(void *address, size_t bytes, void *data), void *data) {
-    g_autoptr(GList) all = g_hash_table_get_values(homes);
-    for (GList *each = all; each; each = each->next) {
-        const Home *home = each->data;
-        void *address;
-        size_t bytes;
-        if (!REAL(cudaGetSymbolAddress)(&address, home->handle) &&
-            !REAL(cudaGetSymbolSize)(&bytes, home->handle))
-            visit(address, bytes, data);
+static cudaError_t fill_table(LoadedModule *module) {
+    int device = 0;
+    TRY(cudaGetDevice(&device));
+    guint *filled_in = &module->table_epochs[device % MAX_DEVICES], epoch = variables_epoch();
+    if (!module->table || *filled_in == epoch)
+        return cudaSuccess;
+    g_autofree void **addresses = g_new(void *, module->slot_count);
+    for (guint index = 0; index < module->bindings->len; index++) {
+        const Binding *binding = &g_array_index(module->bindings, Binding, index);
+        if (binding->slot >= 0)
+            TRY(variable_address(binding->variable, &addresses[binding->slot]));
     }
+    TRY(REAL(cudaMemcpyToSymbol)(module->table, addresses, module->slot_count * sizeof(void *), 0,
+                                 cudaMemcpyHostToDevice));
+    TRY(cudaStreamSynchronize(cudaStreamLegacy));
+    *filled_in = epoch;
+    return cudaSuccess;
 }
 
-void modules_after_reset(void) {
-    g_hash_table_remove_all(homes);
-    g_hash_table_remove_all(initially);
+void modules_begin_cell(void) {
+    cell_count++;
+    kernels_begin_cell();
 }
 
-json_t *modules_attributes(const void *handle) {
-    struct cudaFuncAttributes found;
-    if (REAL(cudaFuncGetAttributes)(&found, handle))
-        return NULL;
-    return json_pack("{s:i, s:I, s:I, s:I, s:i, s:i}", "registers", found.numRegs, "shared_bytes",
-                     (json_int_t)found.sharedSizeBytes, "local_bytes", (json_int_t)found.localSizeBytes,
-                     "constant_bytes", (json_int_t)found.constSizeBytes, "max_threads_per_block",
-                     found.maxThreadsPerBlock, "max_dynamic_shared_bytes", found.maxDynamicSharedSizeBytes);
+cudaError_t module_use(LoadedModule *module, const json_t *description) {
+    module->last_cell = cell_count;
+    define_variables(module, description);
+    while (module->changed->len)
+        TRY(variable_initialize(g_ptr_array_steal_index(module->changed, module->changed->len - 1)));
+    for (guint index = 0; index < module->bindings->len; index++) {
+        const Binding *binding = &g_array_index(module->bindings, Binding, index);
+        if (binding->copy)
+            TRY(constant_move(binding->variable, binding->copy));
+    }
+    return module->table ? fill_table(module) : cudaSuccess;
+}
+
+cudaError_t module_prepare(LoadedModule *module, cudaStream_t stream) {
+    if (!module->bindings->len)
+        return cudaSuccess;
+    own_calls_begin();
+    cudaError_t error = fill_table(module);
+    for (guint index = 0; index < module->bindings->len && !error; index++) {
+        const Binding *binding = &g_array_index(module->bindings, Binding, index);
+        if (binding->copy)
+            constant_refresh(binding->variable, binding->copy, stream); // the launch reports a bad stream
+    }
+    own_calls_end();
+    return error;
+}
+
+const char *module_earlier_path(const LoadedModule *module) {
+    return module->last_cell == cell_count ? NULL : module->path;
 }
 
 json_t *modules_describe_kernel(json_t *request, int *descriptor) {
-    json_t *module = json_object_get(request, "module");
     own_calls_begin();
-    const void *handle = modules_use(module)
-                             ? modules_handle(json_get_text(module, "path"), json_get_text(request, "symbol"))
-                             : NULL;
-    json_t *reply = handle ? modules_attributes(handle) : NULL, *fitting = json_array();
+    const LoadedModule *module = modules_register(json_object_get(request, "module"));
+    const void *handle =
+        module ? kernel_handle(module_handle(module, json_get_text(request, "symbol"))) : NULL;
+    json_t *reply = handle ? kernel_attributes(handle) : NULL, *fitting = json_array();
     for (int block = WARP_SIZE; reply && block <= MAX_BLOCK; block += WARP_SIZE) {
         int blocks = 0;
         REAL(cudaOccupancyMaxActiveBlocksPerMultiprocessor)

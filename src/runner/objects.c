@@ -1,7 +1,8 @@
 #include "runner/objects.h"
 
 #include "runner/execution.h"
-#include "runner/modules.h"
+#include "runner/kernels.h"
+#include "runner/symbols.h"
 #include "runner/trace.h"
 
 #include <dlfcn.h>
@@ -12,19 +13,27 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-enum { MAX_UNHELD_OBJECTS = 512, MAX_TRACED_FRAMES = 64 };
+// Each object takes five of the 65,530 mappings that Linux allows a process.
+enum { MAX_OBJECTS = 8192, MAX_TRACED_FRAMES = 64 };
+// A repeated cell whose runs change its statics gets this many copies before one is reset and used again.
+enum { MAX_CHANGED_COPIES = 64, MAX_REMEMBERED_BYTES = 256 << 10 };
 
 struct Object {
     void *library;
     char *base;
-    json_t *description;
+    json_t *description; // until it has been opened
     const WbObject *announced;
+    int site_count;
     GPtrArray *translated;
+    LoadedModule *own_module; // of an object from nvcc
+    char *data;
+    GBytes *fresh_data; // as it was once the constructors had run; NULL if the object can't be used again
     int holders;
 };
 
 static Object *current;
-static GQueue unheld; // the newest first
+static GHashTable *copies; // what a request loads -> GPtrArray of Object
+static guint object_count;
 static GHashTable *handles;
 static GRWLock handles_lock;
 
@@ -44,15 +53,17 @@ const void *objects_address(const void *handle) {
 void objects_translate(const void *address, const void *handle) {
     g_autoptr(GRWLockWriterLocker) locked = g_rw_lock_writer_locker_new(&handles_lock);
     handles = handles ? handles : g_hash_table_new(NULL, NULL);
-    if (handle)
-        g_hash_table_insert(handles, (gpointer)address, (gpointer)handle);
-    else
-        g_hash_table_remove(handles, address);
+    g_hash_table_insert(handles, (gpointer)address, (gpointer)handle);
 }
 
 static const void *connect_to_module(const void *address, const json_t *entry) {
-    const char *module = json_get_text(entry, "module");
-    const void *handle = module ? modules_handle(module, json_get_text(entry, "symbol")) : NULL;
+    const char *path = json_get_text(entry, "module"), *symbol = json_get_text(entry, "symbol");
+    const LoadedModule *module = path ? modules_find(path) : NULL;
+    if (module && module_variable(module, symbol)) {
+        symbols_add(address, module_variable(module, symbol));
+        return NULL;
+    }
+    const void *handle = module ? module_handle(module, symbol) : NULL;
     if (handle) {
         objects_translate(address, handle);
         g_ptr_array_add(current->translated, (gpointer)address);
@@ -73,24 +84,11 @@ void warpbook_loaded(const WbObject *object) {
         const char *stub = current->base + json_get_integer(each, "function");
         const void *handle = connect_to_module(stub, each);
         if (handle && trace_is_begun()) // loads it now, which would otherwise hold up its first launch
-            json_decref(modules_attributes(handle));
+            json_decref(kernel_attributes(handle));
         *(const void **)(void *)(current->base + json_get_integer(each, "marker")) = handle ? handle : stub;
     }
     json_array_foreach(json_object_get(current->description, "symbols"), index, each)
         connect_to_module((const void *)object->symbols[index], each);
-}
-
-// What nvcc built has registered its variables itself, by now.
-static void move_own_variables(void) {
-    size_t index;
-    json_t *each;
-    own_calls_begin();
-    json_array_foreach(json_object_get(current->description, "symbols"), index, each) {
-        const void *shadow = (const void *)current->announced->symbols[index];
-        if (shadow && !json_get_text(each, "module"))
-            modules_move_variable(json_get_text(each, "name"), json_get_text(each, "identity"), shadow);
-    }
-    own_calls_end();
 }
 
 // The loader knows an object by its path too, so each copy gets a spelling of its own.
@@ -109,52 +107,144 @@ static void *open_copy(const char *path) {
     return library;
 }
 
-static void unload(Object *object) {
-    for (guint index = 0; index < object->translated->len; index++)
-        objects_translate(object->translated->pdata[index], NULL);
-    if (object->library)
-        dlclose(object->library);
-    g_ptr_array_unref(object->translated);
-    json_decref(object->description);
-    g_free(object);
+// What can change in an object is its writable segment, less the part that is protected after relocation.
+static int remember_data(struct dl_phdr_info *image, size_t size, void *data) {
+    Object *object = data;
+    if ((char *)image->dlpi_addr != object->base)
+        return 0;
+    size_t start = 0, end = 0;
+    for (const ElfW(Phdr) *part = image->dlpi_phdr; part < image->dlpi_phdr + image->dlpi_phnum; part++) {
+        if (part->p_type == PT_TLS)
+            return 1;
+        if (part->p_type == PT_GNU_RELRO)
+            start = MAX(start, part->p_vaddr + part->p_memsz);
+        if (part->p_type == PT_LOAD && part->p_flags & PF_W) {
+            start = MAX(start, part->p_vaddr);
+            end = part->p_vaddr + part->p_memsz;
+        }
+    }
+    object->data = object->base + start;
+    if (end >= start && end - start <= MAX_REMEMBERED_BYTES)
+        object->fresh_data = g_bytes_new(object->data, end - start);
+    return 1;
 }
 
-static void replace_current(Object *object) {
-    Object *previous = current;
-    current = object;
-    if (previous)
-        object_release(previous);
+// A copy whose data has not changed is as good as a fresh one. The first is never reset, since the variables
+// that all cells share may live in it.
+static Object *find_usable_copy(const GPtrArray *earlier) {
+    for (guint index = earlier->len; index-- > 0;) {
+        Object *object = earlier->pdata[index];
+        size_t bytes;
+        const void *fresh = g_bytes_get_data(object->fresh_data, &bytes);
+        if (memcmp(object->data, fresh, bytes) == 0)
+            return object;
+    }
+    for (guint index = 1; index < earlier->len && earlier->len >= MAX_CHANGED_COPIES; index++) {
+        Object *object = earlier->pdata[index];
+        if (object->holders)
+            continue;
+        memcpy(object->data, g_bytes_get_data(object->fresh_data, NULL),
+               g_bytes_get_size(object->fresh_data));
+        return object;
+    }
+    return NULL;
 }
 
-json_t *objects_load(json_t *request, int *descriptor) {
+static GPtrArray *copies_for(const json_t *request) {
+    json_auto_t *parts =
+        json_pack("[O, O, O, O, O*]", json_object_get(request, "path"), json_object_get(request, "numbers"),
+                  json_object_get(request, "stubs"), json_object_get(request, "symbols"),
+                  json_object_get(json_object_get(request, "own_module"), "image"));
+    g_autofree char *text = json_dumps(parts, JSON_COMPACT | JSON_SORT_KEYS);
+    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
+    copies = copies ? copies : g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *found = g_hash_table_lookup(copies, key);
+    if (!found)
+        g_hash_table_insert(copies, g_steal_pointer(&key), found = g_ptr_array_new());
+    return found;
+}
+
+static json_t *variables_problem(cudaError_t error) {
+    return problem("its device variables could not be set up: %s", REAL(cudaGetErrorString)(error));
+}
+
+static json_t *use_modules(const json_t *request) {
     size_t index;
     json_t *each;
-    bool are_readable = true;
-    if (*descriptor >= 0) // the last input was ended
-        dup2(*descriptor, STDIN_FILENO);
-    own_calls_begin();
-    json_array_foreach(json_object_get(request, "modules"), index, each) are_readable &= modules_use(each);
-    own_calls_end();
-    if (!are_readable)
-        return problem("a compiled kernel has gone from the cache");
-    replace_current(g_memdup2(
-        &(Object){.description = json_incref(request), .translated = g_ptr_array_new(), .holders = 1},
-        sizeof(Object)));
-    execution_prepare(request);
-    current->library = open_copy(json_get_text(request, "path"));
-    if (!current->library) {
-        const char *cause = dlerror(), *undefined = strstr(cause, "undefined symbol: ");
-        json_t *reply = problem("%s", cause);
-        if (undefined)
-            json_object_set_new(reply, "undefined", json_string(strchr(undefined, ':') + 2));
-        return reply;
+    modules_begin_cell();
+    json_array_foreach(json_object_get(request, "modules"), index, each) {
+        LoadedModule *module = modules_register(each);
+        if (!module)
+            return problem("a compiled kernel has gone from the cache");
+        cudaError_t error = module_use(module, each);
+        if (error)
+            return variables_problem(error);
     }
+    return NULL;
+}
+
+static json_t *loader_problem(void) {
+    const char *cause = dlerror(), *undefined = strstr(cause, "undefined symbol: ");
+    json_t *reply = problem("%s", cause);
+    if (undefined)
+        json_object_set_new(reply, "undefined", json_string(strchr(undefined, ':') + 2));
+    return reply;
+}
+
+static json_t *open_object(json_t *request) {
+    json_t *own_module = json_object_get(request, "own_module");
+    current = g_memdup2(&(Object){.description = request,
+                                  .site_count = (int)json_get_integer(request, "site_count"),
+                                  .translated = g_ptr_array_new(),
+                                  .own_module = own_module ? modules_expect(own_module) : NULL},
+                        sizeof(Object));
+    execution_prepare(request);
+    if (json_get_text(request, "stand_ins")) // names are looked for there before the object's own libraries
+        dlopen(json_get_text(request, "stand_ins"), RTLD_NOW | RTLD_GLOBAL);
+    current->library = open_copy(json_get_text(request, "path"));
+    current->description = NULL;
+    cudaError_t error = modules_stop_expecting();
+    if (!current->library)
+        return loader_problem();
     struct link_map *map;
     dlinfo(current->library, RTLD_DI_LINKMAP, &map);
     current->base = (char *)map->l_addr;
-    if (current->announced)
-        move_own_variables();
-    return NULL;
+    object_count++;
+    dl_iterate_phdr(remember_data, current);
+    return error ? variables_problem(error) : NULL;
+}
+
+static json_t *use_again(Object *object, json_t *request) {
+    current = object;
+    own_calls_begin();
+    cudaError_t error = object->own_module
+                            ? module_use(object->own_module, json_object_get(request, "own_module"))
+                            : cudaSuccess;
+    own_calls_end();
+    execution_prepare(request);
+    return error ? variables_problem(error) : NULL;
+}
+
+json_t *objects_load(json_t *request, int *descriptor) {
+    if (*descriptor >= 0) // the last input was ended
+        dup2(*descriptor, STDIN_FILENO);
+    own_calls_begin();
+    json_t *failure = use_modules(request);
+    own_calls_end();
+    if (failure)
+        return failure;
+    GPtrArray *earlier = copies_for(request);
+    Object *copy = find_usable_copy(earlier);
+    if (copy)
+        return use_again(copy, request);
+    if (object_count == MAX_OBJECTS)
+        return problem(
+            "this notebook has reached the limit of %d compiled cells.\nStart afresh with %%reset.",
+            MAX_OBJECTS);
+    failure = open_object(request);
+    if (!failure && current->fresh_data)
+        g_ptr_array_add(earlier, current);
+    return failure;
 }
 
 Object *objects_current(void) {
@@ -174,21 +264,12 @@ void object_hold(Object *object) {
 }
 
 void object_release(Object *object) {
-    if (--object->holders > 0)
-        return;
-    if (json_get_flag(object->description, "is_disposable") || !object->library) {
-        unload(object);
-    } else if (!json_get_flag(object->description, "owns_variables")) {
-        json_object_clear(object->description);
-        g_queue_push_head(&unheld, object);
-    }
-    if (unheld.length > MAX_UNHELD_OBJECTS)
-        unload(g_queue_pop_tail(&unheld));
+    object->holders--;
 }
 
 int objects_site(const char *site) {
     ptrdiff_t index = site - current->announced->sites;
-    return index >= 0 && index < json_get_integer(current->description, "site_count") ? (int)index : -1;
+    return index >= 0 && index < current->site_count ? (int)index : -1;
 }
 
 uint64_t objects_offset(const void *address) {

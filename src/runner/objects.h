@@ -1,21 +1,21 @@
-// The compiled host halves. Each run loads a fresh copy, so that statics in its statements start again.
+// The compiled host halves. Each run gets a fresh copy, so that statics in its statements start again. None
+// is ever unloaded, since anything may point into it: the C library keeps the string that putenv is given.
 #pragma once
 
 #include "runner/runner.h"
 
 typedef struct Object Object;
 
-// {path, modules, stubs: [{marker, function, module, symbol}], symbols: [{module, symbol, name, identity}],
-//  numbers, site_count, is_disposable}. It becomes the current object; a problem has `undefined` if it did
-//  not link.
+// {path, modules, own_module, stubs: [{marker, function, module, symbol}], symbols: [{module, symbol}],
+// numbers, site_count, stand_ins}. It becomes the current object; a problem has `undefined` if it did not
+// link.
 Handler objects_load;
 
 Object *objects_current(void);
 void *object_function(const Object *object, const char *name);
 const char *object_describe_exception(const Object *object);
 
-// Frames hold their objects. One that none holds is unloaded at once if nothing can point into it, and else
-// when it is among the oldest of many.
+// Frames hold their objects, so that those are not reset for another run.
 void object_hold(Object *object);
 void object_release(Object *object);
 

@@ -25,6 +25,14 @@
     })
 void *next_function(const char *name);
 
+// Returns from the caller if a CUDA call fails.
+#define TRY(call)                                                                                            \
+    do {                                                                                                     \
+        cudaError_t failure = (call);                                                                        \
+        if (failure)                                                                                         \
+            return failure;                                                                                  \
+    } while (0)
+
 extern Board *board;
 extern const SimExtension *simulator; // NULL on a GPU
 // A child from fork() goes on with the user's code, but tells the kernel nothing, and ends where that code
@@ -50,3 +58,5 @@ void own_calls_begin(void);
 void own_calls_end(void);
 bool own_calls_are_open(void);
 void forget_last_error(void);
+// Makes an error of ours the user's last error, and returns it.
+cudaError_t set_last_error(cudaError_t error);

@@ -3,6 +3,7 @@
 #include "base/setting.h"
 #include "compiler/demangle.h"
 #include "compiler/toolkit.h"
+#include "session/build/provenance.h"
 #include "session/report/counts.h"
 #include "session/report/findings.h"
 #include "session/report/launch_table.h"
@@ -53,6 +54,8 @@ static void take_report(Run *run, json_t *report) {
         run->unsupported = json_incref(report);
     else if (!strcmp(kind, "finding"))
         json_array_append(run->findings, report);
+    else if (!strcmp(kind, "earlier_kernel") && !run->options->is_quiet)
+        provenance_note_launch(run->session, report);
     else if (!strcmp(kind, "printf_lost"))
         run->lost_lines += json_get_integer(report, "lines");
     else if (!strcmp(kind, "progress") && !run->options->is_quiet)
@@ -198,7 +201,7 @@ static json_t *load_request(const Run *run) {
 
 bool execution_load(Run *run, GError **error) {
     run->runner->is_in_cell = true;
-    bool may_load = refuse_gpu_libraries(run, error) && snapshot_checkpoint(run, error);
+    bool may_load = snapshot_checkpoint(run, error);
     run->runner->is_in_cell = false;
     if (!may_load)
         return false;

@@ -2,6 +2,7 @@
 
 #include "cell/cut.h"
 #include "cell/stale.h"
+#include "cell/view.h"
 #include "compiler/words.h"
 #include "session/build/surroundings.h"
 #include "session/execution.h"
@@ -32,7 +33,19 @@ static char *parameter_declarations(const RunOptions *options) {
     return g_string_free(code, FALSE);
 }
 
+// A pointer to such a variable must see its new value.
+static bool defines_device_variable_again(const Reading *reading) {
+    for (guint index = 0; index < reading->definitions[SIDE_DEVICE]->len; index++) {
+        const Item *item = reading->definitions[SIDE_DEVICE]->pdata[index];
+        if (item_is_symbol(item) && reading->before && scope_item(reading->before, SIDE_DEVICE, item->name))
+            return true;
+    }
+    return false;
+}
+
 static bool has_statements(const Run *run) {
+    if (defines_device_variable_again(&run->reading))
+        return true;
     for (guint index = 0; index < run->calls->len; index++) {
         const MagicCall *call = run->calls->pdata[index];
         for (guint at = 0; at < call->operands->len; at++)

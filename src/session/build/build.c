@@ -125,7 +125,7 @@ static bool judge(Build *build, GError **error) {
            build_reject(build, build->object, build->files, false, error);
 }
 
-bool build_run(Build *build, GError **error) {
+bool build_compile(Build *build, GError **error) {
     build->modules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)module_unref);
     if (!host_unit_init(&build->host, build->reading, VIEW_HOST, error))
         return false;
@@ -165,4 +165,9 @@ void build_clear(Build *build) {
     g_clear_pointer(&build->object, product_unref);
     g_clear_pointer(&build->shared_module, module_unref);
     g_clear_pointer(&build->modules, g_hash_table_unref);
+    g_clear_pointer(&build->own_code, linked_free);
+    g_clear_pointer(&build->stand_ins, product_unref);
+    for (Side side = 0; build->trimmed && side < SIDE_COUNT; side++)
+        g_ptr_array_unref(build->trimmed->definitions[side]);
+    g_clear_pointer(&build->trimmed, g_free);
 }

@@ -23,6 +23,9 @@ typedef struct {
     Wanted shared;    // the new definitions, and all that touches device variables
     Module *shared_module;
     GHashTable *modules; // a kernel's interned name -> Module
+    Linked *own_code;    // the device code in a cell's object from nvcc
+    Product *stand_ins;  // see stand_ins.h
+    Reading *trimmed;    // see undefined.h; it borrows from the given reading, and takes its place
 } Build;
 
 bool build_run(Build *build, GError **error);

@@ -35,7 +35,8 @@ static bool is_device_code(Graph *graph, Item *item) {
 }
 
 // A magic's kernel gets a module of its own, so that editing the user's does not compile it again. Kernels
-// that share device variables must share a module.
+// that use device variables share one, so that a __constant__ variable needs no copying between their
+// launches.
 static void plan_kernel(Build *build, const Item *kernel, GPtrArray *shared_names) {
     const Reading *reading = build->reading;
     g_auto(Wanted) wanted;

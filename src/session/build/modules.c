@@ -18,6 +18,7 @@ Module *module_ref(Module *module) {
 static void module_clear(gpointer data) {
     Module *module = data;
     g_clear_pointer(&module->job, job_free);
+    linked_free(module->linked);
     g_clear_pointer(&module->product, product_unref);
     g_hash_table_unref(module->items);
     g_ptr_array_unref(module->sources);
@@ -172,46 +173,40 @@ const char *module_variable_symbol(const Module *module, const Item *variable) {
     return g_hash_table_lookup(module->product->lowered, expression);
 }
 
-// Running `__device__ int count = 0;` again sets it to 0, as it says. One with no initializer keeps its
-// value.
-char *variable_identity(const Scope *scope, const Item *variable) {
-    return variable->has_initializer ? g_strdup_printf("%u", variable->serial)
-                                     : closure_hash(scope, variable->name, VIEW_HOST);
+Linked *module_linked(Session *session, Module *module) {
+    if (!module->linked)
+        module->linked = linked_new(session, module->product, module->items, module->sources);
+    return module->linked;
 }
 
-static void add_identity(json_t *described, const Module *module, const Closure *live) {
-    for (guint index = 0; live && index < live->items->len; index++) {
-        const Item *item = live->items->pdata[index];
-        if (!item_is_symbol(item) ||
-            g_strcmp0(module_variable_symbol(module, item), json_get_text(described, "symbol")) != 0)
-            continue;
-        g_autofree char *identity = variable_identity(live->scope, item),
-                        *name = g_strconcat(item->path, item->name, NULL);
-        json_object_update_new(described, json_pack("{s:s, s:s}", "name", name, "identity", identity));
-    }
+static const Product *loaded_product(const Module *module) {
+    return module->linked ? linked_product(module->linked) : module->product;
 }
 
 const char *module_path(const Session *session, const Module *module) {
-    return session->is_simulated ? module->product->ptx_path : module->product->path;
+    return session->is_simulated ? loaded_product(module)->ptx_path : loaded_product(module)->path;
 }
 
-json_t *module_describe(const Session *session, const Module *module, const Closure *live) {
-    const Product *product = module->product;
+json_t *module_describe(Session *session, const Module *module, const Reading *reading) {
+    const Product *product = loaded_product(module);
     json_t *kernels = json_array(), *variables = json_array();
     for (guint index = 0; index < product->kernels->len; index++) {
         const Symbol *kernel = product->kernels->pdata[index];
         json_array_append_new(
             kernels, json_pack("{s:s, s:i}", "symbol", kernel->symbol, "registers", kernel->registers));
     }
-    for (guint index = 0; index < product->variables->len; index++) {
+    for (guint index = 0; !module->linked && index < product->variables->len; index++) {
         const Symbol *variable = product->variables->pdata[index];
-        json_t *described = json_pack("{s:s, s:I, s:b}", "symbol", variable->symbol, "bytes",
-                                      (json_int_t)variable->bytes, "constant", variable->is_constant);
-        add_identity(described, module, live);
-        json_array_append_new(variables, described);
+        json_array_append_new(variables,
+                              json_pack("{s:s, s:I, s:b}", "symbol", variable->symbol, "bytes",
+                                        (json_int_t)variable->bytes, "constant", variable->is_constant));
     }
-    return json_pack("{s:s, s:o, s:o}", "path", module_path(session, module), "kernels", kernels, "variables",
-                     variables);
+    const char *path = module_path(session, module);
+    json_t *description = json_pack("{s:s, s:s, s:o, s:o}", "path", path, "image", path, "kernels", kernels,
+                                    "variables", variables);
+    if (module->linked)
+        linked_describe(session, module->linked, reading, description);
+    return description;
 }
 
 static const Item *named_kernel(const Session *session, const Tokens *tokens, const char *text,
@@ -255,7 +250,7 @@ Module *modules_for_kernel(Session *session, const char *text, const Symbol **ke
         complain(&(Complaint){module->product, module->sources, session->scope, session->cell, true}, error);
     else if (!(*kernel = module_kernel(module, name, NULL)))
         fail(error, ERROR_USAGE, "no kernel is named %s.\n%%who lists what is defined.", text);
-    else
+    else if (linked_update(session, module_linked(session, module), words_of(session->flags), false, error))
         return g_steal_pointer(&module);
     return NULL;
 }

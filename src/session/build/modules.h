@@ -4,12 +4,14 @@
 
 #include "cell/closure.h"
 #include "cell/writer.h"
+#include "session/build/linking.h"
 #include "session/state/session.h"
 
 // Reference counted.
 typedef struct {
     Product *product; // NULL while it is being compiled
     Job *job;
+    Linked *linked;          // see module_linked; a whole program has none
     GHashTable *items;       // the set of its definitions, held
     GPtrArray *sources;      // see sources_position
     char *settings;          // its flags and target
@@ -45,14 +47,14 @@ bool modules_finish(Session *session, Module *module, GError **error);
 const Symbol *module_kernel(const Module *module, const char *name, const char *signature);
 const char *module_variable_symbol(const Module *module, const Item *variable);
 
-// What a device variable's value is carried along with: see runner/modules.h. Newly allocated.
-char *variable_identity(const Scope *scope, const Item *variable);
+// Once it has compiled.
+Linked *module_linked(Session *session, Module *module);
 
 // The file that the runner loads, and knows the module by.
 const char *module_path(const Session *session, const Module *module);
 
-// For the runner. The variables in `live`, which may be NULL, move into this module.
-json_t *module_describe(const Session *session, const Module *module, const Closure *live);
+// For the runner. With no `reading`, no variable's value changes.
+json_t *module_describe(Session *session, const Module *module, const Reading *reading);
 
 // Compiles the kernel that the user names, such as "sum<float>", if it has not been. `*kernel` belongs to it.
 Module *modules_for_kernel(Session *session, const char *text, const Symbol **kernel, GError **error);

@@ -98,7 +98,7 @@ static bool build_program_with_nvcc(Build *build, const char *reason, GError **e
 bool build_with_nvcc_alone(Build *build, GError **error) {
     build->modules = build->modules ? build->modules
                                     : g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)module_unref);
-    return build_program_with_nvcc(build, NULL, error);
+    return build_program_with_nvcc(build, NULL, error) && build_finish(build, error);
 }
 
 bool build_with_nvcc(Build *build, const char *reason, GError **error) {

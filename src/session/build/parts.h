@@ -11,6 +11,10 @@ static inline GPtrArray *words_from(const GPtrArray *names) {
     return words;
 }
 
+// The stages of build_run. The second readies what has compiled for the runner.
+bool build_compile(Build *build, GError **error);
+bool build_finish(Build *build, GError **error);
+
 void build_add_implied_flags(const Build *build, GPtrArray *flags);
 // Makes `build->unit` of the text in `build->host`.
 void build_set_unit(Build *build, UnitKind kind);

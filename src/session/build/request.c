@@ -21,43 +21,34 @@ static json_t *describe_symbols(const Build *build) {
     for (guint index = 0; !build->program_text && index < build->host.symbols->len; index++) {
         const Item *item = build->host.symbols->pdata[index];
         const char *symbol = build->shared_module ? module_variable_symbol(build->shared_module, item) : NULL;
-        g_autofree char *name = g_strconcat(item->path, item->name, NULL);
-        const Item *on_device = scope_item(build->reading->draft, SIDE_DEVICE, item->name);
-        g_autofree char *identity = variable_identity(build->reading->draft, on_device ? on_device : item);
-        json_array_append_new(
-            symbols,
-            json_pack("{s:s, s:s, s:s*, s:s*}", "name", name, "identity", identity, "module",
-                      symbol ? module_path(build->session, build->shared_module) : NULL, "symbol", symbol));
+        const char *path = symbol ? module_path(build->session, build->shared_module) : NULL;
+        json_array_append_new(symbols, json_pack("{s:s*, s:s*}", "module", path, "symbol", symbol));
     }
     return symbols;
 }
 
-// Whether nothing that outlives the cell can have come to point into its object.
-static bool is_disposable(const Build *build) {
-    for (guint index = 0; index < build->host.bound->len; index++) {
-        const Variable *variable = build->host.bound->pdata[index];
-        if (!variable->is_plain && !variable->is_buffer)
-            return false;
-    }
-    return !strstr(build->host.writer.text->str, "inline namespace __wb_") &&
-           !needs_uses(&build->host.needs, "thread pthread_create atexit signal");
+static json_t *describe_own_module(const Build *build) {
+    if (!build->own_code)
+        return NULL;
+    const Product *linked = linked_product(build->own_code);
+    const char *image = build->session->is_simulated ? linked->ptx_path : linked->path;
+    json_t *module = json_pack("{s:s, s:s*}", "path", build->object->path, "image",
+                               linked == build->object ? NULL : image);
+    linked_describe(build->session, build->own_code, build->reading, module);
+    return module;
 }
 
 json_t *build_describe(const Build *build) {
     json_t *modules = json_array(), *numbers = json_array();
     g_autoptr(GPtrArray) all = build_modules(build);
     for (guint index = 0; index < all->len; index++)
-        json_array_append_new(
-            modules,
-            module_describe(build->session, all->pdata[index],
-                            all->pdata[index] == build->shared_module ? build->shared.closure : NULL));
+        json_array_append_new(modules, module_describe(build->session, all->pdata[index], build->reading));
     bool is_ours = build->unit.kind == UNIT_HOST;
     for (guint index = 0; is_ours && index < build->host.numbers->len; index++)
         json_array_append_new(numbers, json_integer(g_array_index(build->host.numbers, int, index)));
-    return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:i, s:b, s:b}", "request", "load", "path",
-                     build->object->path, "modules", modules, "stubs", describe_stubs(build), "symbols",
-                     describe_symbols(build), "numbers", numbers, "site_count",
-                     is_ours ? (int)build->host.sites->len : 0, "is_disposable",
-                     is_ours && is_disposable(build), "owns_variables",
-                     !is_ours && !build->program_text && build->host.symbols->len);
+    return json_pack("{s:s, s:s, s:o, s:o*, s:o, s:o, s:o, s:i, s:s*}", "request", "load", "path",
+                     build->object->path, "modules", modules, "own_module", describe_own_module(build),
+                     "stubs", describe_stubs(build), "symbols", describe_symbols(build), "numbers", numbers,
+                     "site_count", is_ours ? (int)build->host.sites->len : 0, "stand_ins",
+                     build->stand_ins ? build->stand_ins->path : NULL);
 }

@@ -5,9 +5,7 @@
 #include "cell/view.h"
 #include "compiler/demangle.h"
 #include "compiler/toolkit.h"
-
-static const char GPU_ONLY[] = "%s belongs to %s, which runs only on a real GPU.\nThe simulator runs kernels "
-                               "that are compiled from source. Run this cell on a machine with a GPU.";
+#include "session/build/stand_ins.h"
 
 // A cell with a barrier runs in parts, and the use may lie in another.
 static bool is_one_of_several_parts(const Run *run) {
@@ -81,7 +79,8 @@ static bool refuse_header(const Run *run, const Token *header, const char *name,
             name);
     // Installing it would only lead to the same answer.
     if (run->session->is_simulated)
-        return fail_at(error, ERROR_NEEDS_GPU, header->position, run->reading.cell, GPU_ONLY, name, library);
+        return fail_at(error, ERROR_NEEDS_GPU, header->position, run->reading.cell, GPU_ONLY_FORMAT, name,
+                       library);
     return toolkit_refuse_library(toolkit_find(NULL), link, error);
 }
 
@@ -117,19 +116,6 @@ static Position first_mention(const Run *run, const char *name) {
         if (token_is(token, name))
             return token->position;
     return (Position){0};
-}
-
-// These libraries go straight to the driver, so the simulator can't stand in for it.
-bool refuse_gpu_libraries(const Run *run, GError **error) {
-    const GPtrArray *imports = run->build.object->imports;
-    for (guint index = 0; run->session->is_simulated && index < imports->len; index++) {
-        const char *library = library_of_symbol(imports->pdata[index]);
-        g_autofree char *name = g_strndup(imports->pdata[index], strcspn(imports->pdata[index], "_"));
-        if (library)
-            return fail_at(error, ERROR_NEEDS_GPU, first_mention(run, name), run->reading.cell, GPU_ONLY,
-                           name, library);
-    }
-    return true;
 }
 
 bool refuse_link(const Run *run, const json_t *reply, GError **error) {

@@ -10,7 +10,6 @@ bool refuse_missing_headers(const Run *run, GError **error);
 bool refuse_unused_parameters(const Run *run, const Closure *used, GError **error);
 
 bool refuse_todo(const Run *run, const GPtrArray *items, GError **error);
-bool refuse_gpu_libraries(const Run *run, GError **error);
 
 // Words the `problem` in the runner's reply to `load`. It always fails.
 bool refuse_link(const Run *run, const json_t *reply, GError **error);

@@ -1,0 +1,14 @@
+// Where the stand-ins for a library that the simulator can't run end up (session/build/stand_ins.h).
+#include "runner/objects.h"
+
+EXPORTED void warpbook_needs_gpu(const char *message) {
+    uint64_t frames[BOARD_FRAMES];
+    objects_trace(frames);
+    json_t *offsets = json_array();
+    for (const uint64_t *frame = frames; *frame; frame++)
+        json_array_append_new(offsets, json_integer((json_int_t)*frame));
+    send_message(json_pack("{s:s, s:s, s:s, s:o}", "event", "report", "report", "needs_gpu", "message",
+                           message, "offsets", offsets),
+                 -1);
+    warpbook_refuse("%s", message);
+}
