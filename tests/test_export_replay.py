@@ -8,6 +8,8 @@ import re
 
 import pytest
 
+from widgets import Panel
+
 # Each has the text that the page shows in the end.
 EXACT = {
     "a file is read when its cell ran": (
@@ -42,6 +44,46 @@ printf("%d ", host(x)[0]);
 printf("%d %d %d %d", total, t, n, host(x)[0]);
 """,
         "104 108 112 6 50 7 112",
+    ),
+    "each puts back all device memory": (
+        r"""
+__device__ int hits;
+__global__ void add(int *p, int by) { *p += by; hits += by; printf("%d %d|", *p, hits); }
+int *p;
+cudaMalloc(&p, 4);
+cudaMemset(p, 0, 4);
+// ---
+%%each t=1,2
+add<<<1, 1>>>(p, t);
+// ---
+add<<<1, 1>>>(p, 10);
+cudaDeviceSynchronize();
+cudaFree(p);
+""",
+        "1 1|2 2|12 12|",
+    ),
+    "timed cells leave one run's result": (
+        r"""
+float gain = 1;
+%buffer x int[1]
+__global__ void add(int *x) { atomicAdd(x, 1); }
+// ---
+%%sweep b=1,2
+gain *= 2;
+add<<<1, b>>>(x);
+printf("%g %d|", gain, host(x)[0]);
+// ---
+%%sweep b=32,64,4096
+gain += b;
+add<<<1, b>>>(x);
+// ---
+%%each round=1,2
+%%time
+gain += round;
+// ---
+printf("%g %d", gain, host(x)[0]);
+""",
+        "2 1|2 2|69 66",
     ),
     "a return ends only its cell": (
         r"""
@@ -255,6 +297,14 @@ k<<<1, 1>>>();
         "int one() { return 1; }\nint get() { return one(); }\nint n = get();\n// ---\nint one() { return 2; }",
         (1, "used `one`, which has since changed"),
     ),
+    "a refused last row": (
+        "__global__ void k() {}\n// ---\n%%each b=1,4096\nk<<<1, b>>>();",
+        (2, "ended with a refused launch"),
+    ),
+    "a sweep that changes a static": (
+        'int next() { static int n; return ++n; }\n// ---\n%%sweep b=1,2\nprintf("%d", next() + b);',
+        (2, "ran several times, each from the same state"),
+    ),
     "the same text twice": ('puts("a");\n// ---\nputs("a");', (1, "ran again later")),
     "an exception": (
         'int n = 0;\n// --- fails\nfor (;;) if (++n > 2) throw 1;\n// ---\nprintf("%d", n);',
@@ -347,6 +397,20 @@ def test_an_added_overload_leaves_earlier_statements_in(kernel, tmp_path):
     export = kernel.ok(f"%export {tmp_path}")
     assert f"Cell [{counts[0]}] used `say` before later cells added overloads" in export.text
     assert build_and_run(kernel, tmp_path, export) == "int\n"
+
+
+def test_a_slider_leaves_its_last_move(kernel, tmp_path):
+    kernel.ok("int total = 1;\n%buffer x int[1] = 10\n__global__ void add(int *x, int by) { *x += by; }")
+    panel = Panel(kernel, "%%interact by=1:9\ntotal += by;\nadd<<<1, 1>>>(x, by);")
+    panel.move("by", value=3)
+    kernel.ok("%show x")
+    panel.move("by", value=5)
+    printed = kernel.ok('printf("%d %d", total, host(x)[0]);').stdout
+    export = kernel.ok(f"%export {tmp_path}")
+    assert "control moved" not in export.text
+    assert build_and_run(kernel, tmp_path, export) == printed == "6 15"
+    panel.move("by", value=7)
+    assert "had a control moved after other cells had run" in kernel.ok(f"%export {tmp_path}").text
 
 
 def test_a_project_that_does_not_compile_is_said_to_need_an_edit(kernel, tmp_path):

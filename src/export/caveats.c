@@ -105,12 +105,42 @@ static void find_restarts(Project *project, const Keeping *keeping) {
     }
 }
 
+static void find_in_repeats(Project *project, const Keeping *keeping) {
+    const GPtrArray *entries = project->journal->entries;
+    const Entry *later = NULL; // the next that main has
+    g_autoptr(GHashTable) moves = g_hash_table_new(NULL, NULL);
+    for (guint index = entries->len; index-- > 0;) {
+        const Entry *entry = entries->pdata[index];
+        if (!keeping[index] || !entry_has_code(entry))
+            continue;
+        int count = entry->cell->count;
+        if (entry->follows_obstacle)
+            project_warn(project, count,
+                         "had runs that the notebook could not undo in full. The project does not repeat "
+                         "what they left.");
+        bool is_last_row = !later || later->snapshot != entry->snapshot;
+        if (entry->was_refused && is_last_row && index > 0 &&
+            ((Entry *)entries->pdata[index - 1])->snapshot == entry->snapshot)
+            project_warn(project, count,
+                         "ended with a refused launch, so the notebook kept an earlier combination's result. "
+                         "The project keeps what the refused one left.");
+        gpointer later_move = g_hash_table_lookup(moves, GUINT_TO_POINTER(entry->move.id));
+        if (later_move && later_move != GUINT_TO_POINTER(entry->move.number))
+            project_warn(project, count,
+                         "had a control moved after other cells had run. At that point the project puts back "
+                         "all device memory, so it may also undo those cells' work.");
+        g_hash_table_insert(moves, GUINT_TO_POINTER(entry->move.id), GUINT_TO_POINTER(entry->move.number));
+        later = entry;
+    }
+}
+
 void caveats_find(Project *project, const Keeping *keeping) {
     const Journal *journal = project->journal;
     for (guint index = 0; index < journal->entries->len; index++)
         if (keeping[index])
             find_in_entry(project, journal->entries->pdata[index]);
     find_restarts(project, keeping);
+    find_in_repeats(project, keeping);
     for (guint index = 0; index < journal->shell_cells->len; index++)
         project_inform(project, g_array_index(journal->shell_cells, int, index),
                        "ran shell commands, which the project does not repeat.");

@@ -2,13 +2,50 @@
 
 #include "cell/view.h"
 
+// The passes over repeated cells, as far as they put back one kind of memory. The keys tell the cells apart.
+typedef struct {
+    GHashTable *first, *last; // the numbers of the first and the last pass that main has
+    GHashTable *current;      // that of the pass that has been written last
+} Passes;
+
+typedef enum { PASS_NEEDS_NOTHING, PASS_SAVES, PASS_RESTORES } PassStart;
+
+static Passes passes_new(void) {
+    return (Passes){g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+}
+
+static void passes_clear(Passes *passes) {
+    g_hash_table_unref(passes->first);
+    g_hash_table_unref(passes->last);
+    g_hash_table_unref(passes->current);
+}
+
+static void passes_add(Passes *passes, guint id, guint number) {
+    if (!id)
+        return;
+    if (!g_hash_table_contains(passes->first, GUINT_TO_POINTER(id)))
+        g_hash_table_insert(passes->first, GUINT_TO_POINTER(id), GUINT_TO_POINTER(number));
+    g_hash_table_insert(passes->last, GUINT_TO_POINTER(id), GUINT_TO_POINTER(number));
+}
+
+// What must be done before an entry of this pass. `is_start` says whether it is the pass's first entry.
+static PassStart passes_enter(Passes *passes, guint id, guint number, bool *is_start) {
+    gpointer key = GUINT_TO_POINTER(id), pass = GUINT_TO_POINTER(number);
+    gpointer first = g_hash_table_lookup(passes->first, key);
+    *is_start = g_hash_table_lookup(passes->current, key) != pass;
+    g_hash_table_insert(passes->current, key, pass);
+    if (first == g_hash_table_lookup(passes->last, key))
+        return PASS_NEEDS_NOTHING;
+    if (pass == first)
+        return PASS_SAVES;
+    return *is_start ? PASS_RESTORES : PASS_NEEDS_NOTHING;
+}
+
 struct Repeats {
     Replay *replay;
-    GHashTable *resets;      // of Item: the definitions of variables that set them back
-    GHashTable *last_passes; // a snapshot -> the last pass that starts from it
-    GHashTable *passes;      // a snapshot that main has taken -> the pass that it has come to
-    GHashTable
-        *parameters; // those of the current cell: name -> the Step of the variable that it hides, or NULL
+    GHashTable *resets; // of Item: the definitions of variables that set them back
+    Passes device, host;
+    GHashTable *parameters; // of the current cell: name -> the Step of the variable that it hides, or NULL
 };
 
 static char *first_value_name(const Item *variable) {
@@ -33,24 +70,25 @@ static void find_resets(Repeats *repeats, const Entry *entry, GHashTable *define
 
 Repeats *repeats_new(Replay *replay, const Keeping *keeping) {
     Repeats *repeats = g_new(Repeats, 1);
-    *repeats = (Repeats){replay, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
-                         g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+    *repeats = (Repeats){replay, g_hash_table_new(NULL, NULL), passes_new(), passes_new(),
+                         g_hash_table_new(NULL, NULL)};
     g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL), saved = g_hash_table_new(NULL, NULL);
     const GPtrArray *entries = replay->project->journal->entries;
     for (guint index = 0; index < entries->len; index++) {
         const Entry *entry = entries->pdata[index];
         find_resets(repeats, entry, defined, saved);
-        if (keeping[index] && entry->snapshot)
-            g_hash_table_insert(repeats->last_passes, GUINT_TO_POINTER(entry->snapshot),
-                                GUINT_TO_POINTER(entry->repeat));
+        if (!keeping[index] || !entry_has_code(entry))
+            continue;
+        passes_add(&repeats->device, entry->snapshot, entry->repeat);
+        passes_add(&repeats->host, entry->host_run.id, entry->host_run.number);
     }
     return repeats;
 }
 
 void repeats_free(Repeats *repeats) {
     g_hash_table_unref(repeats->resets);
-    g_hash_table_unref(repeats->last_passes);
-    g_hash_table_unref(repeats->passes);
+    passes_clear(&repeats->device);
+    passes_clear(&repeats->host);
     g_hash_table_unref(repeats->parameters);
     g_free(repeats);
 }
@@ -62,7 +100,7 @@ bool repeats_has_resets(const Repeats *repeats, const Entry *entry) {
     return false;
 }
 
-static void write_snapshot(Replay *replay, const Entry *entry) {
+static void write_device_snapshot(Replay *replay, const Entry *entry) {
     Project *project = replay->project;
     replay_write(replay, "__wb::Snapshot __wb_start_%1$u;\n__wb_start_%1$u.add_allocations();",
                  entry->snapshot);
@@ -81,14 +119,41 @@ static void write_snapshot(Replay *replay, const Entry *entry) {
             "memory of your own cudaMalloc calls, but not memory from other calls or from libraries.");
 }
 
+// Each entry of the first pass adds the variables that it reads.
+static void write_host_snapshot(Replay *replay, const Entry *entry, bool is_start) {
+    guint id = entry->host_run.id;
+    if (is_start)
+        replay_write(replay, "__wb::Snapshot __wb_variables_%u;", id);
+    bool is_exact = !entry->has_state && !entry->changes_libraries && !entry->reads_objects;
+    for (guint index = 0; index < entry->reads->len; index++) {
+        const char *name = entry->reads->pdata[index];
+        if (g_hash_table_contains(replay->meanings, name))
+            replay_write(replay, "__wb_variables_%u.add_variable(%s);", id, name);
+        for (guint at = 0; at < entry->steps->len; at++) {
+            const Step *step = entry->steps->pdata[at];
+            is_exact &= !step->item || !g_ptr_array_find(step->declares, name, NULL);
+        }
+    }
+    if (!is_exact)
+        project_warn(replay->project, entry->cell->count,
+                     "ran several times, each from the same state. Between the runs the project puts back "
+                     "top-level variables, but not one that is declared again, nor statics, globals, host "
+                     "memory behind pointers or the state of libraries.");
+}
+
 static void write_pass_start(Repeats *repeats, const Entry *entry) {
-    gpointer snapshot = GUINT_TO_POINTER(entry->snapshot), pass = GUINT_TO_POINTER(entry->repeat);
-    gpointer previous = g_hash_table_lookup(repeats->passes, snapshot);
-    if (previous && previous != pass)
-        replay_write(repeats->replay, "\n__wb_start_%u.restore();", entry->snapshot);
-    else if (!previous && g_hash_table_lookup(repeats->last_passes, snapshot) != pass)
-        write_snapshot(repeats->replay, entry);
-    g_hash_table_insert(repeats->passes, snapshot, pass);
+    Replay *replay = repeats->replay;
+    bool is_start;
+    PassStart device = passes_enter(&repeats->device, entry->snapshot, entry->repeat, &is_start);
+    if (device == PASS_SAVES && is_start)
+        write_device_snapshot(replay, entry);
+    else if (device == PASS_RESTORES)
+        replay_write(replay, "\n__wb_start_%u.restore();", entry->snapshot);
+    PassStart host = passes_enter(&repeats->host, entry->host_run.id, entry->host_run.number, &is_start);
+    if (host == PASS_SAVES)
+        write_host_snapshot(replay, entry, is_start);
+    else if (host == PASS_RESTORES)
+        replay_write(replay, "__wb_variables_%u.restore();", entry->host_run.id);
 }
 
 static void write_parameter(Repeats *repeats, const Step *step) {
@@ -112,7 +177,7 @@ static void write_parameter(Repeats *repeats, const Step *step) {
 }
 
 void repeats_begin_entry(Repeats *repeats, const Entry *entry) {
-    if (entry->snapshot)
+    if (entry->snapshot && entry_has_code(entry))
         write_pass_start(repeats, entry);
     for (guint index = 0; index < entry->resets->len; index++) {
         g_autofree char *name = first_value_name(entry->resets->pdata[index]);

@@ -174,17 +174,8 @@ static void write_steps(Replay *replay, const Entry *entry, Keeping keeping) {
         replay_write(replay, "__wb::finish();");
 }
 
-static bool has_code(const Entry *entry) {
-    for (guint index = 0; index < entry->steps->len; index++) {
-        const Step *step = entry->steps->pdata[index];
-        if (!step->is_magic || step->recipe)
-            return true;
-    }
-    return false;
-}
-
 static void write_entry(Replay *replay, Repeats *repeats, const Entry *entry, Keeping keeping) {
-    if (!has_code(entry) && !repeats_has_resets(repeats, entry))
+    if (!entry_has_code(entry) && !repeats_has_resets(repeats, entry))
         return;
     if (!replay->entry || replay->entry->cell != entry->cell) {
         repeats_end_cell(repeats);

@@ -53,7 +53,9 @@ static bool holds_any(GHashTable *names, const GPtrArray *candidates) {
 }
 
 static bool has_effects(const Entry *entry, GHashTable *needed) {
-    if (entry->reads_objects || entry->has_state || entry->changes_libraries || entry->uses_files)
+    if (entry->reads_objects || entry->has_state || entry->changes_libraries)
+        return true;
+    if (entry->uses_streams || entry->uses_files)
         return true;
     for (guint index = 0; index < entry->steps->len; index++)
         if (holds_any(needed, ((Step *)entry->steps->pdata[index])->declares))
@@ -85,6 +87,33 @@ static Keeping judge(Project *project, const Entry *entry, bool was_run_again, G
     return was_run_again ? KEEP_EFFECTS : KEEP_ALL;
 }
 
+static bool are_of_one_run(const Entry *one, const Entry *other) {
+    return one->host_run.id == other->host_run.id && one->host_run.number == other->host_run.number;
+}
+
+// A row of %%sweep is undone by the next, and a refused one by running an earlier one again. Such a row
+// matters only if it has printed. Marks the entries of those that do not.
+static bool *find_undone_rows(const GPtrArray *entries) {
+    bool *is_undone = g_new0(bool, entries->len);
+    guint sweep_with_result = 0;
+    for (guint end = entries->len, begin; end > 0; end = begin) {
+        const Entry *last = entries->pdata[end - 1];
+        bool has_printed = false;
+        for (begin = end; begin > 0 && are_of_one_run(entries->pdata[begin - 1], last); begin--)
+            has_printed |= ((Entry *)entries->pdata[begin - 1])->ending.has_printed;
+        if (!last->host_run.id || last->host_run.id == last->move.id)
+            continue;
+        bool is_result = sweep_with_result != last->host_run.id && !last->was_refused;
+        if (is_result)
+            sweep_with_result = last->host_run.id;
+        bool is_first = begin == 0 || ((Entry *)entries->pdata[begin - 1])->host_run.id != last->host_run.id;
+        is_result |= is_first && sweep_with_result != last->host_run.id; // every row was refused
+        for (guint index = begin; index < end; index++)
+            is_undone[index] = !is_result && !has_printed;
+    }
+    return is_undone;
+}
+
 Keeping *select_entries(Project *project) {
     const GPtrArray *entries = project->journal->entries;
     g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
@@ -94,13 +123,14 @@ Keeping *select_entries(Project *project) {
     // A cell is known by its id or else by its text, and its entries from one request are neighbours.
     g_autoptr(GHashTable) later_cells = g_hash_table_new(g_str_hash, g_str_equal);
     Keeping *keeping = g_new(Keeping, entries->len);
+    g_autofree bool *is_undone = find_undone_rows(entries);
     bool was_run_again = false;
     for (guint index = entries->len; index-- > 0;) {
         const Entry *entry = entries->pdata[index];
         if (index + 1 == entries->len || ((Entry *)entries->pdata[index + 1])->cell != entry->cell)
             was_run_again =
                 !g_hash_table_add(later_cells, entry->cell_id ? entry->cell_id : entry->cell->text);
-        keeping[index] = judge(project, entry, was_run_again, needed);
+        keeping[index] = is_undone[index] ? KEEP_NOTHING : judge(project, entry, was_run_again, needed);
     }
     return keeping;
 }

@@ -32,12 +32,9 @@ static bool read_request(const MagicCall *call, char **words, Request *request, 
 static bool has_content(const Project *project) {
     g_autoptr(Closure) all = export_all_definitions(project->scope, SIDE_HOST);
     const GPtrArray *entries = project->journal->entries;
-    for (guint index = 0; index < entries->len; index++) {
-        const GPtrArray *steps = ((Entry *)entries->pdata[index])->steps;
-        for (guint at = 0; at < steps->len; at++)
-            if (!((Step *)steps->pdata[at])->is_magic || ((Step *)steps->pdata[at])->recipe)
-                return true;
-    }
+    for (guint index = 0; index < entries->len; index++)
+        if (entry_has_code(entries->pdata[index]))
+            return true;
     return all->items->len > 0;
 }
 

@@ -145,20 +145,25 @@ class Snapshot {
 
     // A host variable.
     template <class T> void add_variable(T &variable) {
-        if constexpr (std::is_array<T>::value) {
+        if constexpr (std::is_trivially_copyable<T>::value && !std::is_const<T>::value) {
+            std::vector<char> bytes((const char *)&variable, (const char *)&variable + sizeof(T));
+            restorers.push_back(
+                [&variable, bytes] { memcpy((void *)&variable, bytes.data(), bytes.size()); });
+        } else if constexpr (std::is_array<T>::value) {
             for (auto &element : variable)
                 add_variable(element);
         } else if constexpr (std::is_copy_constructible<T>::value && std::is_copy_assignable<T>::value) {
             restorers.push_back([&variable, copy = variable] { variable = copy; });
-        } else if constexpr (!std::is_const<T>::value && !std::is_empty<T>::value) {
+        } else if constexpr (!std::is_const<T>::value) {
             restorers.push_back(
                 [] { fprintf(stderr, "A variable that can't be copied is not put back.\n"); });
         }
     }
 
     void restore() const {
-        for (const auto &restorer : restorers)
-            restorer();
+        // Backwards, so that the earliest copy of a thing wins.
+        for (auto restorer = restorers.rbegin(); restorer != restorers.rend(); ++restorer)
+            (*restorer)();
         require(cudaDeviceSynchronize());
     }
 

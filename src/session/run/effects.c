@@ -2,15 +2,7 @@
 
 #include "cell/view.h"
 
-// What is known to leave nothing that later code could see, except through its arguments.
-static const char HARMLESS_IMPORTS[] =
-    "^(warpbook_|__cuda|__cxa_|__gxx_|__gmon_|__stack_chk_|_Unwind_|_ITM_|_ZT[IVS]|_Z[nd][wla]|_ZSt\\d+__"
-    "throw|"
-    "_ZNK?St7__cxx1112basic_string|_ZNSt6chrono|_ZNSt8ios_base4Init|cudaEvent|"
-    "(cuda(LaunchKernel|DeviceSynchronize|GetLastError|GetErrorString|GetErrorName|Malloc|Free|Memcpy|Memset)"
-    "|"
-    "printf|__printf_chk|puts|putchar|malloc|calloc|free|mem(cpy|move|set|cmp)|str(len|cmp)|__assert_fail|"
-    "(sqrt|pow|exp|log|sin|cos|fmax|fmin|floor|ceil)f?)$)";
+static const char STREAM_IMPORTS[] = "^_ZSt4c(out|err|log)$";
 
 static const char FILE_IMPORTS[] = "basic_(filebuf|[io]?fstream)|__basic_file|filesystem|"
                                    "^(f(re)?open|open(at|dir)?|creat|stat|access|popen|system)(64)?$";
@@ -44,26 +36,26 @@ bool definitions_have_destructor(const Closure *closure) {
 }
 
 // `regex` keeps the compiled pattern from call to call.
-static guint count_matches(const GPtrArray *imports, const char *pattern, GRegex **regex) {
+static bool any_matches(const GPtrArray *imports, const char *pattern, GRegex **regex) {
     if (!*regex)
         *regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    guint count = 0;
     for (guint index = 0; index < imports->len; index++)
-        count += g_regex_match(*regex, imports->pdata[index], 0, NULL);
-    return count;
+        if (g_regex_match(*regex, imports->pdata[index], 0, NULL))
+            return true;
+    return false;
 }
 
-bool imports_may_change_libraries(const GPtrArray *imports) {
+bool imports_use_streams(const GPtrArray *imports) {
     static GRegex *regex;
-    return count_matches(imports, HARMLESS_IMPORTS, &regex) < imports->len;
+    return any_matches(imports, STREAM_IMPORTS, &regex);
 }
 
 bool imports_use_files(const GPtrArray *imports) {
     static GRegex *regex;
-    return count_matches(imports, FILE_IMPORTS, &regex) > 0;
+    return any_matches(imports, FILE_IMPORTS, &regex);
 }
 
 bool imports_allocate_otherwise(const GPtrArray *imports) {
     static GRegex *regex;
-    return count_matches(imports, ALLOCATING_IMPORTS, &regex) > 0;
+    return any_matches(imports, ALLOCATING_IMPORTS, &regex);
 }

@@ -10,8 +10,8 @@ bool definitions_have_destructor(const Closure *closure);
 
 // Each of these looks at the symbols that the run's object imports.
 
-// As rand() does with its seed, and std::cout with its format.
-bool imports_may_change_libraries(const GPtrArray *imports);
+// Such as std::cout, whose format lasts.
+bool imports_use_streams(const GPtrArray *imports);
 bool imports_use_files(const GPtrArray *imports);
 // Otherwise than with cudaMalloc and cudaMallocManaged.
 bool imports_allocate_otherwise(const GPtrArray *imports);

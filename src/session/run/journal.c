@@ -7,6 +7,7 @@
 #include "session/run/effects.h"
 #include "session/run/operands.h"
 #include "session/run/run.h"
+#include "session/state/stateless.h"
 
 enum { MAX_ENTRIES = 2000, MAX_CONTENT_BYTES = 256 << 20 };
 
@@ -341,7 +342,8 @@ static void note_effects(Journal *journal, Entry *entry, const Run *run) {
     const GPtrArray *imports = run->build.object->imports;
     entry->has_state = definitions_have_state(used);
     entry->has_destructors = definitions_have_destructor(used);
-    entry->changes_libraries = imports_may_change_libraries(imports);
+    entry->changes_libraries = !imports_are_stateless(imports);
+    entry->uses_streams = imports_use_streams(imports);
     entry->uses_files = imports_use_files(imports);
     // What nvcc builds may be a library, such as Thrust, that calls cudaMalloc from its own headers.
     journal->allocates_otherwise |= imports_allocate_otherwise(imports) || run->build.unit.kind == UNIT_NVCC;
@@ -358,17 +360,29 @@ const char *journal_flags(char **flags) {
     return g_intern_string(kept->str);
 }
 
-// Each move of a slider starts from the same state, so the next one takes its place.
+bool entry_has_code(const Entry *entry) {
+    for (guint index = 0; index < entry->steps->len; index++) {
+        const Step *step = entry->steps->pdata[index];
+        if (!step->is_magic || step->recipe)
+            return true;
+    }
+    return false;
+}
+
+// Each move of a slider undoes the last, so it takes its place, unless other code has run between them.
 static void forget_last_move(Journal *journal, const Entry *entry) {
-    while (journal->entries->len) {
-        const Entry *last = journal->entries->pdata[journal->entries->len - 1];
-        if (last->cell != entry->cell || last->repeat == entry->repeat)
+    for (guint index = journal->entries->len; index-- > 0;) {
+        const Entry *earlier = journal->entries->pdata[index];
+        bool is_own = earlier->move.id == entry->move.id;
+        if (is_own && earlier->move.number != entry->move.number)
+            g_ptr_array_remove_index(journal->entries, index);
+        else if (is_own || entry_has_code(earlier))
             return;
-        g_ptr_array_remove_index(journal->entries, journal->entries->len - 1);
     }
 }
 
-static void add_entry(Journal *journal, Run *run) {
+static void add_entry(Journal *journal, Run *run, bool has_succeeded) {
+    const Rollback *rollback = run->options->rollback;
     const Reading *reading = &run->reading;
     Frontend *frontend = run->session->frontend;
     Entry *entry = g_new(Entry, 1);
@@ -384,13 +398,18 @@ static void add_entry(Journal *journal, Run *run) {
                      .ending = run->ending,
                      .snapshot = run->options->snapshot,
                      .repeat = run->options->repeat,
+                     .host_run = rollback_current_run(rollback, ROLLBACK_HOST),
+                     .move = rollback_current_run(rollback, ROLLBACK_LASTING),
+                     .was_refused =
+                         !has_succeeded && run->report && json_object_get(run->report->outcome, "refused"),
+                     .follows_obstacle = rollback && rollback_obstacle(rollback),
                      .is_partial = is_partial(run)};
     note_effects(journal, entry, run);
     add_parameters(entry, run->options);
     add_steps(entry, run);
     note_definitions(entry, reading->draft);
     note_resets(entry, reading);
-    if (run->options->backups)
+    if (entry->move.id)
         forget_last_move(journal, entry);
     g_ptr_array_add(journal->entries, entry);
     if (journal->entries->len > MAX_ENTRIES) {
@@ -464,5 +483,5 @@ void journal_add(Run *run, bool has_succeeded) {
     if (run->reading.is_program)
         set_program(journal, run);
     else
-        add_entry(journal, run);
+        add_entry(journal, run, has_succeeded);
 }

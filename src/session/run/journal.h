@@ -3,6 +3,7 @@
 
 #include "session/run/ending.h"
 #include "session/run/magic.h"
+#include "session/run/rollback.h"
 
 // Some C++, before and after its macros were expanded.
 typedef struct {
@@ -61,13 +62,21 @@ typedef struct {
     GHashTable *versions; // the interned name of any other definition that they name -> its Version
     const char *flags;    // interned: those that are neither macros nor folders
     Ending ending;
-    guint snapshot, repeat;             // of a repeated cell: see RunOptions
-    bool is_partial;                    // some of what it did is in no step
-    bool reads_objects;                 // a variable that is neither a number nor a buffer may lead anywhere
-    bool has_state;                     // it reaches a device variable, a global or a static
-    bool has_destructors;               // it reaches a class of the user's that has one
-    bool changes_libraries, uses_files; // see effects.h
+    guint snapshot, repeat;        // of a repeated cell: see RunOptions
+    RollbackRun host_run;          // of the cell magic that puts host variables back, if there is one
+    RollbackRun move;              // of %%interact
+    bool was_refused;              // a row of a repeated cell, with a launch that was
+    bool follows_obstacle;         // the pass before it could not be undone in full
+    bool is_partial;               // some of what it did is in no step
+    bool reads_objects;            // a variable that is neither a number nor a buffer may lead anywhere
+    bool has_state;                // it reaches a device variable, a global or a static
+    bool has_destructors;          // it reaches a class of the user's that has one
+    bool changes_libraries;        // it may, as rand() changes its seed
+    bool uses_streams, uses_files; // see effects.h
 } Entry;
+
+// Whether it has a statement or a %buffer.
+bool entry_has_code(const Entry *entry);
 
 typedef struct {
     Source *cell;

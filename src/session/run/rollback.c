@@ -8,7 +8,7 @@ struct Rollback {
     Session *session;
     Rollback *outer;
     RollbackFlags flags;
-    guint id;
+    guint id, run_count;
     GPid holder;           // the runner that has its state, or 0
     GHashTable *variables; // the scope's, at the start of the last run
     char *obstacle;
@@ -145,6 +145,7 @@ static bool begin_in(Rollback *rollback, Runner *runner, GError **error) {
 }
 
 bool rollback_begin_run(Rollback *rollback, GError **error) {
+    rollback->run_count++;
     Runner *runner = holder_of(rollback);
     g_autoptr(GError) failure = NULL;
     if (!runner || begin_in(rollback, runner, &failure))
@@ -165,6 +166,12 @@ void rollback_end_run(Rollback *rollback) {
     if (json_get_text(reply, "obstacle"))
         rollback->obstacle = demangle_text(json_get_text(reply, "obstacle"));
     copy_numbers(rollback, &rollback->numbers_after);
+}
+
+RollbackRun rollback_current_run(const Rollback *rollback, RollbackFlags flag) {
+    while (rollback && !(rollback->flags & flag))
+        rollback = rollback->outer;
+    return rollback ? (RollbackRun){rollback->id, rollback->run_count} : (RollbackRun){0};
 }
 
 const char *rollback_obstacle(const Rollback *rollback) {

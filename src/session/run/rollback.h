@@ -22,6 +22,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rollback, rollback_free)
 bool rollback_begin_run(Rollback *rollback, GError **error);
 void rollback_end_run(Rollback *rollback);
 
+typedef struct {
+    guint id, number; // of a rollback, and of its run; both count from 1
+} RollbackRun;
+
+// Of the innermost that has the flag, among this one, which may be NULL, and those above it. Else zeros.
+RollbackRun rollback_current_run(const Rollback *rollback, RollbackFlags flag);
+
 // Why a run can't be undone in full, as a clause; or NULL.
 const char *rollback_obstacle(const Rollback *rollback);
 
