@@ -283,6 +283,16 @@ def test_a_handle_that_is_made_again_is_not_brought_back(kernel, declaration, cr
     assert "since" not in kernel.ok(f"%%time\n{creation} {destruction};").text
 
 
+@pytest.mark.parametrize(
+    "lending", ["std::cerr.imbue(text.getloc());", "std::locale::global(text.getloc());", "std::clog.rdbuf(&own);"]
+)
+def test_memory_that_a_standard_stream_has_borrowed_is_not_put_back(kernel, lending):
+    kernel.ok("std::stringstream text; int total = 0;")
+    change = "total++; std::stringbuf own; text.imbue(std::locale(text.getloc(), new std::numpunct<char>));"
+    assert "buffer or locale" in kernel.ok(f"%%time\n{change}\n{lending}").text
+    assert kernel.ok("std::cerr << 1.5; std::clog << total;\ntotal").result == "1"
+
+
 def test_variables_are_not_put_back_under_a_running_thread(kernel):
     kernel.ok("#include <thread>\n#include <unistd.h>\nstd::thread([] { pause(); }).detach();\nint total = 0;")
     assert "since" not in kernel.ok("%%time\nint own = total;").text

@@ -1,6 +1,7 @@
 #include "runner/library_state.h"
 
 #include "runner/heap.h"
+#include "runner/reach.h"
 #include "runner/streams.h"
 
 #include <glib/gstdio.h>
@@ -25,6 +26,7 @@ struct LibraryState {
     GArray *positions;
     char *folder; // the current one
     char **environment;
+    GHashTable *pointers; // those that the streams hold
 };
 
 // rand() shares the generator of random(). Switching to another table brings the first word of the one in use
@@ -54,6 +56,19 @@ static void seek(FILE *file, off_t offset) {
         lseek(fileno(file), offset, SEEK_SET);
 }
 
+static void gather_pointers(const void *start, size_t bytes, void *pointers) {
+    FOR_EACH_WORD(word, start, bytes) {
+        if ((uintptr_t)*word > G_MAXUINT32 && !heap_handle_epoch(*word))
+            g_hash_table_add(pointers, *word);
+    }
+}
+
+static GHashTable *streams_pointers(void) {
+    GHashTable *pointers = g_hash_table_new(NULL, NULL);
+    streams_visit(gather_pointers, pointers);
+    return pointers;
+}
+
 LibraryState *library_state_new(void) {
     LibraryState *state = g_new0(LibraryState, 1);
     state->random_table = set_random_aside();
@@ -64,6 +79,7 @@ LibraryState *library_state_new(void) {
     state->formats = streams_formats();
     state->folder = g_get_current_dir();
     state->environment = g_get_environ();
+    state->pointers = streams_pointers();
     state->positions = g_array_new(FALSE, FALSE, sizeof(Position));
     g_autoptr(GPtrArray) files = streams_open_files();
     for (guint index = 0; index < files->len; index++) {
@@ -82,6 +98,7 @@ void library_state_free(LibraryState *state) {
         return;
     g_array_unref(state->positions);
     g_free(state->folder);
+    g_hash_table_unref(state->pointers);
     g_strfreev(state->environment);
     g_free(state);
 }
@@ -167,4 +184,19 @@ const char *library_state_written_file(const LibraryState *state) {
             return name_of(position->file);
     }
     return NULL;
+}
+
+bool library_state_has_borrowed(const LibraryState *state) {
+    g_autoptr(GHashTable) now = streams_pointers();
+    g_autoptr(GList) pointers = g_hash_table_get_keys(now);
+    g_autoptr(Reach) reach = NULL;
+    for (const GList *each = pointers; each; each = each->next) {
+        if (g_hash_table_contains(state->pointers, each->data))
+            continue;
+        if (!reach)
+            reach = reach_new();
+        if (reach_find(reach, each->data))
+            return true;
+    }
+    return false;
 }

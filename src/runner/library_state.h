@@ -19,3 +19,7 @@ const char *library_state_difference(const LibraryState *one, const LibraryState
 
 // The name of a file that has been written to since, or NULL. It is interned.
 const char *library_state_written_file(const LibraryState *state);
+
+// Whether a stream has since been given a buffer or a locale in the user's memory. Putting that memory back
+// would leave the stream with a bad pointer.
+bool library_state_has_borrowed(const LibraryState *state);

@@ -143,7 +143,11 @@ static void check_host(Rollback *rollback) {
             rollback,
             "the cell closes or destroys what %s refers to, so the host's variables can't be put back",
             holder);
-    if (holder || saved->unsaved || !check_threads(rollback)) {
+    bool has_lent = saved->library && library_state_has_borrowed(saved->library);
+    if (has_lent)
+        set_obstacle(rollback, "the cell gives the standard streams a new buffer or locale, so the host's "
+                               "variables can't be put back");
+    if (holder || has_lent || saved->unsaved || !check_threads(rollback)) {
         give_up_host(rollback);
         return;
     }

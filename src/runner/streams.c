@@ -35,6 +35,8 @@ int narrow_sync(FileBuffer *buffer) __asm__("_ZNSt13basic_filebufIcSt11char_trai
 int wide_sync(FileBuffer *buffer) __asm__("_ZNSt13basic_filebufIwSt11char_traitsIwEE4syncEv");
 void cxx_construct_streams(void *token) __asm__("_ZNSt8ios_base4InitC1Ev");
 char cxx_fill(const void *ios) __asm__("_ZNKSt9basic_iosIcSt11char_traitsIcEE4fillEv");
+void cxx_copy_global_locale(void **locale) __asm__("_ZNSt6localeC1Ev");
+void cxx_destroy_locale(void **locale) __asm__("_ZNSt6localeD1Ev");
 void cxx_flush(void *stream) __asm__("_ZNSo5flushEv");
 
 extern FILE *_IO_list_all;
@@ -237,6 +239,10 @@ bool streams_are_untouched(void) {
 void streams_visit(void (*visit)(const void *start, size_t bytes, void *data), void *data) {
     for (size_t index = 0; index < G_N_ELEMENTS(cxx_streams); index++)
         visit(cxx_streams[index].object, cxx_streams[index].bytes, data);
+    void *locale;
+    cxx_copy_global_locale(&locale);
+    visit(&locale, sizeof locale, data);
+    cxx_destroy_locale(&locale);
     _IO_list_lock();
     for (FILE *file = _IO_list_all; file; file = file->_chain)
         visit(&file->_IO_buf_base, sizeof file->_IO_buf_base, data);

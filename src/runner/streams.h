@@ -38,5 +38,5 @@ void streams_set_formats(const StreamFormats *formats);
 // Whether no file is open, and cin, cout, cerr and clog are as they were at the start.
 bool streams_are_untouched(void);
 
-// Visits the libraries' stream objects, which may point to the user's buffers.
+// Visits the libraries' stream objects and the global locale, which may point to the user's memory.
 void streams_visit(void (*visit)(const void *start, size_t bytes, void *data), void *data);
