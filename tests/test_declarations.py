@@ -234,3 +234,13 @@ def test_overloads_in_different_cells_all_stay(kernel, cells, printed):
 def test_an_edited_template_replaces_the_old_one(kernel, before, after):
     kernel.ok(before + ' { printf("old"); return 0; }')
     assert kernel.ok(after + ' { printf("new"); return 0; }\nf(1);').stdout == "new"
+
+
+def test_an_ambiguous_call_shows_that_a_condition_was_edited(kernel):
+    kernel.ok("""
+        template <class T> __device__ auto f(T a) -> decltype(a + 1) { return 1; }
+        __global__ void early() { printf("%d", f(1)); }""")
+    kernel.ok("template <class T> __device__ auto f(T a) -> decltype(a * 2) { return 2; }")
+    result = kernel.ok('__global__ void late() { printf("%d", f(1)); }\nlate<<<1, 1>>>();')
+    assert (result.stdout, "the latest has replaced the others" in result.text) == ("2", True)
+    assert kernel.ok("early<<<1, 1>>>();").stdout == "2"

@@ -24,10 +24,11 @@ typedef enum { KEEP_HOST_METHODS, KEEP_DEVICE_METHODS, KEEP_NO_METHODS } Methods
 static void append_method(Tokens *out, const Token *begin, const Token *parameters, const Token *end,
                           Methods kept) {
     const Token *after = token_skip(parameters), *body = token_find(after, "{ ; = :");
-    bool on_device = tokens_contain(begin, parameters, "__device__ constexpr consteval");
+    bool on_device = tokens_contain(begin, parameters, "__device__ __global__ constexpr consteval");
     bool on_host = !tokens_contain(begin, parameters, "__device__") ||
                    tokens_contain(begin, parameters, "__host__ constexpr consteval");
-    bool is_virtual = tokens_contain(begin, parameters, "virtual") || tokens_contain(after, body, "override");
+    bool is_virtual =
+        tokens_contain(begin, parameters, "virtual") || tokens_contain(after, body, "override final");
     bool is_kept = kept == KEEP_HOST_METHODS ? on_host : kept == KEEP_DEVICE_METHODS && on_device;
     if (is_kept || (token_is(body, "=") && kept != KEEP_NO_METHODS) ||
         (is_virtual && kept == KEEP_NO_METHODS)) {

@@ -6,6 +6,7 @@
 #include "compiler/words.h"
 #include "session/build/surroundings.h"
 #include "session/execution.h"
+#include "session/run/ambiguity.h"
 #include "session/run/changes.h"
 #include "session/run/flags.h"
 #include "session/run/journal.h"
@@ -88,6 +89,29 @@ static bool compile_program(Run *run, GError **error) {
     return false;
 }
 
+// Builds again without the templates that a later one turns out to replace.
+static bool build_cell(Run *run, GError **error) {
+    const Build unbuilt = run->build;
+    g_autoptr(GPtrArray) replaced = g_ptr_array_new();
+    while (!build_run(&run->build, error)) {
+        const char *name = error_kind(*error) == ERROR_COMPILE
+                               ? ambiguity_resolve(run->reading.draft, (*error)->message)
+                               : NULL;
+        if (!name)
+            return false;
+        g_ptr_array_add(replaced, (gpointer)name);
+        g_clear_error(error);
+        build_clear(&run->build);
+        run->build = unbuilt;
+    }
+    for (guint index = 0; index < replaced->len; index++)
+        session_note(run->session, NOTE_INFO,
+                     "A call could not choose between the templates %s of different cells, so the latest has "
+                     "replaced the others.",
+                     (const char *)replaced->pdata[index]);
+    return true;
+}
+
 static bool compile_cell(Run *run, GError **error) {
     if (!refuse_missing_headers(run, error))
         return false;
@@ -95,7 +119,7 @@ static bool compile_cell(Run *run, GError **error) {
         has_statements(run) || changes_need_runner(run) || has_host_definitions(&run->reading);
     if (!run->build.needs_host && !run->reading.definitions[SIDE_DEVICE]->len)
         return true;
-    return devices_choose(run->session, error) && build_run(&run->build, error);
+    return devices_choose(run->session, error) && build_cell(run, error);
 }
 
 static bool run_as_program(Run *run, GError **error) {

@@ -19,17 +19,18 @@ static bool drop_earlier_templates(Scope *scope, Side side, const char *name) {
     for (guint index = 0; index < lent->len; index++)
         g_ptr_array_add(items, item_ref(lent->pdata[index]));
     items_sort(items);
-    g_autoptr(GHashTable) latest_cells = g_hash_table_new(NULL, NULL); // by the call without its conditions
+    g_autoptr(GHashTable) heirs = g_hash_table_new(NULL, NULL); // by the call without its conditions
     bool has_dropped = false;
     for (guint index = items->len; index-- > 0;) {
         Item *item = items->pdata[index];
         const char *call = item->calls[CALL_SHORTEST];
         if (item->kind != ITEM_FUNCTION || !item->is_template || !call)
             continue;
-        const Source *latest = g_hash_table_lookup(latest_cells, call);
-        if (!latest) {
-            g_hash_table_insert(latest_cells, (gpointer)call, item->cell);
-        } else if (latest != item->cell) {
+        Item *heir = g_hash_table_lookup(heirs, call);
+        if (!heir) {
+            g_hash_table_insert(heirs, (gpointer)call, item);
+        } else if (heir->cell != item->cell) {
+            heir->place = MIN(heir->place, item->place); // so that the earlier callers see it
             scope_undefine(scope, side, item);
             has_dropped = true;
         }
