@@ -224,6 +224,18 @@ CASES = {
         for (int value : {3, 4}) { *source = value; cudaGraphLaunch(e, s); cudaStreamSynchronize(s); }""",
         "3\n4\n",
     ),
+    "graph_of_nodes_that_writes_a_constant": (
+        r"""__constant__ int step; int *source; cudaMallocHost(&source, 4);
+        cudaGraph_t g; cudaGraphCreate(&g, 0); cudaGraphNode_t copy, kernel; cudaGraphExec_t e;
+        cudaGraphAddMemcpyNodeToSymbol(&copy, g, nullptr, 0, step, source, 4, 0, cudaMemcpyHostToDevice);
+        // ---
+        __global__ void show() { printf("%d\n", step); }
+        cudaKernelNodeParams how = {(void *)show, 1, 1}; cudaGraphAddKernelNode(&kernel, g, &copy, 1, &how);
+        cudaGraphInstantiate(&e, g, 0); size_t count; cudaGraphGetNodes(g, nullptr, &count); printf("%zu\n", count);
+        // ---
+        for (int value : {3, 4}) { *source = value; cudaGraphLaunch(e, 0); cudaDeviceSynchronize(); }""",
+        "2\n3\n4\n",
+    ),
     "kernel_pointer": (
         r"""__device__ int total; __constant__ int step = 1;
         __global__ void add() { total += step; }
@@ -307,7 +319,9 @@ def test_cells_print_what_one_program_would(kernel, name):
     assert printed(kernel, cells) == expected
 
 
-@pytest.mark.parametrize("flags", ["-G", "-maxrregcount=32 -Xptxas -O1", pytest.param("-rdc=true", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize(
+    "flags", ["-G", "-maxrregcount=32 -Xptxas -O1", pytest.param("-rdc=true", marks=pytest.mark.gpu)]
+)
 def test_state_is_shared_under_other_flags(kernel, flags):
     cells, expected = CASES["class_derived_after_its_user"]
     kernel.ok(f"%flags {flags}")
@@ -357,13 +371,17 @@ def test_each_device_has_a_home_of_its_own(fresh_kernel):
 
 def test_a_definition_that_is_run_again_keeps_the_address(kernel):
     read = 'int seen; cudaMemcpy(&seen, p, 4, cudaMemcpyDeviceToHost); printf("%d", seen);'
-    kernel.ok("__device__ int x = 1;\n__global__ void k() { x++; }\nvoid *p; cudaGetSymbolAddress(&p, x); k<<<1, 1>>>();")
+    kernel.ok(
+        "__device__ int x = 1;\n__global__ void k() { x++; }\nvoid *p; cudaGetSymbolAddress(&p, x); k<<<1, 1>>>();"
+    )
     assert kernel.ok("__device__ int x = 10;\nk<<<1, 1>>>();" + read).stdout == "11"
     assert kernel.ok("__device__ int x = 20;").stdout + kernel.ok(read).stdout == "20"
 
 
 def test_only_its_own_definition_resets_a_variable(kernel):
-    kernel.ok("#define STEP 1\nstruct V { int n; };\n__device__ V v = {0};\n__global__ void k() { printf(\"%d \", v.n += STEP); }")
+    kernel.ok(
+        '#define STEP 1\nstruct V { int n; };\n__device__ V v = {0};\n__global__ void k() { printf("%d ", v.n += STEP); }'
+    )
     assert kernel.ok("k<<<1, 1>>>();").stdout == "1 "
     assert kernel.ok("#define STEP 10\nk<<<1, 1>>>();").stdout == "11 "
     assert kernel.ok("__device__ V operator+(V a, V) { return a; }\nk<<<1, 1>>>();").stdout == "21 "
@@ -403,7 +421,8 @@ GRAPH = """__device__ int value() { return 1; }
 
 @pytest.mark.parametrize("use", ["cudaGraphLaunch(e, s);", "pointer<<<1, 1>>>();"])
 @pytest.mark.parametrize(
-    ("change", "name"), [('__global__ void k() { printf("2"); }', "k"), ("__device__ int value() { return 2; }", "value")]
+    ("change", "name"),
+    [('__global__ void k() { printf("2"); }', "k"), ("__device__ int value() { return 2; }", "value")],
 )
 def test_an_old_kernel_is_said_to_be_old(kernel, use, change, name):
     kernel.ok(GRAPH)
@@ -442,7 +461,9 @@ def test_a_fault_in_an_imported_function_names_its_line(kernel):
     kernel.ok("""__device__ int table[4];
         __device__ int at(int i) { return table[i]; }
         __device__ int (*op)(int) = at; int (*kept)(int); cudaMemcpyFromSymbol(&kept, op, 8);""")
-    error = kernel.fails('__global__ void call(int (*f)(int)) { printf("%d", f(4)); }\ncall<<<1, 1>>>(kept);', "DeviceFault").error
+    error = kernel.fails(
+        '__global__ void call(int (*f)(int)) { printf("%d", f(4)); }\ncall<<<1, 1>>>(kept);', "DeviceFault"
+    ).error
     assert "return table[i];" in error.text
     assert "table" in error.evalue
 

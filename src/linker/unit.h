@@ -82,7 +82,7 @@ const PtxWord *ptx_opcode(const PtxWord *statement);
 // The function or register that a `call` names. NULL for any other statement.
 const PtxWord *ptx_call_target(const PtxWord *statement);
 // The name in a variable's or a function's declaration.
-const PtxWord *ptx_declared_name(const PtxWord *declaration);
+const PtxWord *ptx_declared_name(const PtxWord *word);
 
 // Fills in a variable's size and initial value (variable.c).
 void ptx_read_variable(PtxDeclaration *variable);

@@ -4,9 +4,27 @@
 #include "runner/kernels.h"
 
 typedef struct {
-    GHashTable *by_node; // node -> a kernel's handle
-    GHashTable *kernels; // the set of those handles, so that a launch does not pay for every node
+    GHashTable *by_node;   // node -> a kernel's handle
+    GHashTable *kernels;   // the set of those handles, so that a launch does not pay for every node
+    bool has_hidden_nodes; // the runtime does not list those inside a conditional node
 } Instance;
+
+// A graph that is being instantiated, or used to update an instance.
+typedef struct {
+    Instance instance;
+    GPtrArray *added; // of cudaGraphNode_t: ours, which the instance keeps and the user's graph must not
+} Survey;
+
+typedef struct {
+    Survey *survey;
+    cudaGraph_t graph;
+    cudaGraphNode_t node;
+} KernelNode;
+
+#if CUDART_VERSION < 13000
+#define cudaGraphNodeGetDependencies cudaGraphNodeGetDependencies_v2
+#define cudaGraphAddDependencies cudaGraphAddDependencies_v2
+#endif
 
 static GMutex lock;
 static GHashTable *instances; // cudaGraphExec_t -> Instance
@@ -21,8 +39,32 @@ __attribute__((constructor)) static void make_table(void) {
     instances = g_hash_table_new_full(NULL, NULL, NULL, instance_free);
 }
 
-// A library's kernel has no handle, and the runtime refuses to describe it.
-static void add_nodes(Instance *instance, cudaGraph_t graph) {
+// An earlier node may write the constant's home, so the copy is refreshed just before the kernel.
+static void add_refresh(const void *copy, const void *home, size_t bytes, void *data) {
+    const KernelNode *kernel = data;
+    size_t count = 0;
+    cudaGraphNodeGetDependencies(kernel->node, NULL, NULL, &count);
+    g_autofree cudaGraphNode_t *earlier = g_new(cudaGraphNode_t, count);
+    g_autofree cudaGraphEdgeData *edges = g_new(cudaGraphEdgeData, count);
+    cudaGraphNode_t refresh;
+    if (!count || cudaGraphNodeGetDependencies(kernel->node, earlier, edges, &count) ||
+        REAL(cudaGraphAddMemcpyNodeToSymbol)(&refresh, kernel->graph, earlier, count, copy, home, bytes, 0,
+                                             cudaMemcpyDeviceToDevice))
+        return;
+    cudaGraphAddDependencies(kernel->graph, &refresh, &kernel->node, NULL, 1);
+    g_ptr_array_add(kernel->survey->added, refresh);
+}
+
+static void add_kernel(KernelNode *node) {
+    struct cudaKernelNodeParams kernel;
+    if (REAL(cudaGraphKernelNodeGetParams)(node->node, &kernel)) // a library's has no handle
+        return;
+    g_hash_table_insert(node->survey->instance.by_node, node->node, kernel.func);
+    if (kernel_module(kernel.func))
+        module_each_detached_constant(kernel_module(kernel.func), add_refresh, node);
+}
+
+static void add_nodes(Survey *survey, cudaGraph_t graph) {
     size_t count = 0;
     cudaGraphGetNodes(graph, NULL, &count);
     g_autofree cudaGraphNode_t *nodes = g_new(cudaGraphNode_t, count);
@@ -30,26 +72,37 @@ static void add_nodes(Instance *instance, cudaGraph_t graph) {
         return;
     for (size_t index = 0; index < count; index++) {
         enum cudaGraphNodeType type;
-        struct cudaKernelNodeParams kernel;
         cudaGraph_t child;
-        if (cudaGraphNodeGetType(nodes[index], &type))
-            continue;
-        if (type == cudaGraphNodeTypeGraph && !cudaGraphChildGraphNodeGetGraph(nodes[index], &child))
-            add_nodes(instance, child);
-        else if (type == cudaGraphNodeTypeKernel &&
-                 !REAL(cudaGraphKernelNodeGetParams)(nodes[index], &kernel))
-            g_hash_table_insert(instance->by_node, nodes[index], kernel.func);
+        if (cudaGraphNodeGetType(nodes[index], &type) || type == cudaGraphNodeTypeConditional)
+            survey->instance.has_hidden_nodes = true;
+        else if (type == cudaGraphNodeTypeGraph && !cudaGraphChildGraphNodeGetGraph(nodes[index], &child))
+            add_nodes(survey, child);
+        else if (type == cudaGraphNodeTypeKernel)
+            add_kernel(&(KernelNode){survey, graph, nodes[index]});
     }
 }
 
-static cudaError_t record(cudaGraphExec_t made, cudaGraph_t graph) {
-    Instance instance = {g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+static Survey begin_survey(cudaGraph_t graph) {
+    Survey survey = {{g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)}, g_ptr_array_new()};
     own_calls_begin();
-    add_nodes(&instance, graph);
+    add_nodes(&survey, graph);
     own_calls_end();
+    return survey;
+}
+
+// `made` is NULL if the call failed.
+static void end_survey(Survey *survey, cudaGraphExec_t made) {
+    own_calls_begin();
+    for (guint index = 0; index < survey->added->len; index++)
+        cudaGraphDestroyNode(survey->added->pdata[index]);
+    own_calls_end();
+    g_ptr_array_unref(survey->added);
+    Instance *instance = g_memdup2(&survey->instance, sizeof *instance);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
-    g_hash_table_insert(instances, made, g_memdup2(&instance, sizeof instance));
-    return cudaSuccess;
+    if (made)
+        g_hash_table_insert(instances, made, instance);
+    else
+        instance_free(instance);
 }
 
 void graphs_set_kernel(cudaGraphExec_t graph, cudaGraphNode_t node, const void *kernel) {
@@ -76,7 +129,7 @@ cudaError_t graphs_prepare(cudaGraphExec_t graph, cudaStream_t stream) {
     gpointer kernel;
     for (g_hash_table_iter_init(&each, instance->kernels); g_hash_table_iter_next(&each, &kernel, NULL);)
         TRY(kernel_prepare(kernel, stream, "graph"));
-    return cudaSuccess;
+    return instance->has_hidden_nodes ? modules_prepare_all(stream) : cudaSuccess;
 }
 
 EXPORTED cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) {
@@ -92,8 +145,12 @@ EXPORTED cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) {
 #define RECORD(name, parameters, arguments, made) \
     EXPORTED cudaError_t name parameters; \
     cudaError_t name parameters { \
-        TRY(REAL(name) arguments); \
-        return execution_is_program() ? cudaSuccess : record(made, graph); \
+        if (execution_is_program()) \
+            return REAL(name) arguments; \
+        Survey survey = begin_survey(graph); \
+        cudaError_t error = REAL(name) arguments; \
+        end_survey(&survey, error ? NULL : (made)); \
+        return error; \
     }
 RECORD(cudaGraphInstantiate, (cudaGraphExec_t *out, cudaGraph_t graph, unsigned long long flags), (out, graph, flags), *out)
 RECORD(cudaGraphInstantiateWithFlags, (cudaGraphExec_t *out, cudaGraph_t graph, unsigned long long flags), (out, graph, flags), *out)

@@ -44,6 +44,11 @@ const char *kernel_symbol(const void *handle) {
     return kernel ? kernel->symbol : NULL;
 }
 
+const LoadedModule *kernel_module(const void *handle) {
+    const Kernel *kernel = find(handle);
+    return kernel ? kernel->module : NULL;
+}
+
 static cudaError_t apply(const void *handle, const Setting *setting) {
     if (setting->attribute == CACHE_CONFIG)
         return REAL(cudaFuncSetCacheConfig)(handle, setting->value);

@@ -9,6 +9,9 @@ void kernels_add(const void *handle, const char *symbol, LoadedModule *module);
 // The mangled name of a registered kernel, or NULL.
 const char *kernel_symbol(const void *handle);
 
+// Or NULL.
+const LoadedModule *kernel_module(const void *handle);
+
 // The handle for a stub. The kernel gets the attributes that were set on its namesakes in other modules.
 const void *kernel_handle(const void *stub);
 

@@ -30,6 +30,7 @@ struct LoadedModule {
 };
 
 static GHashTable *modules; // path -> LoadedModule
+static GSList *all_modules; // those of objects from nvcc too
 static guint cell_count;
 static struct {
     LoadedModule *module;
@@ -81,7 +82,7 @@ EXPORTED void __cudaRegisterManagedVar(void **module, void **pointer, char *addr
         g_hash_table_insert(expected.managed, pointer, variable);
     else
         REAL(__cudaRegisterManagedVar)
-        (module, pointer, address, name, is_extern, bytes, is_constant, is_global);
+    (module, pointer, address, name, is_extern, bytes, is_constant, is_global);
 }
 
 static char *add_handle(LoadedModule *module, const char *symbol) {
@@ -163,6 +164,7 @@ static LoadedModule *module_new(const json_t *description) {
                              .bindings = g_array_new(FALSE, FALSE, sizeof(Binding)),
                              .changed = g_ptr_array_new()};
     define_variables(module, description);
+    all_modules = g_slist_prepend(all_modules, module);
     return module;
 }
 
@@ -260,6 +262,25 @@ cudaError_t module_prepare(LoadedModule *module, cudaStream_t stream) {
     }
     own_calls_end();
     return error;
+}
+
+cudaError_t modules_prepare_all(cudaStream_t stream) {
+    for (const GSList *each = all_modules; each; each = each->next)
+        if (((LoadedModule *)each->data)->last_cell)
+            TRY(module_prepare(each->data, stream));
+    return cudaSuccess;
+}
+
+void module_each_detached_constant(const LoadedModule *module,
+                                   void (*visit)(const void *copy, const void *home, size_t bytes,
+                                                 void *data),
+                                   void *data) {
+    for (guint index = 0; index < module->bindings->len; index++) {
+        const Binding *binding = &g_array_index(module->bindings, Binding, index);
+        const void *home = binding->copy ? constant_pinned_elsewhere(binding->variable, binding->copy) : NULL;
+        if (home)
+            visit(binding->copy, home, variable_bytes(binding->variable), data);
+    }
 }
 
 const char *module_earlier_path(const LoadedModule *module) {

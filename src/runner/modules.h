@@ -32,6 +32,13 @@ DeviceVariable *module_variable(const LoadedModule *module, const char *symbol);
 
 // Call it before a kernel of the module runs in a stream.
 cudaError_t module_prepare(LoadedModule *module, cudaStream_t stream);
+// The same for all modules, where it is not known which will run.
+cudaError_t modules_prepare_all(cudaStream_t stream);
+// Visits each of its copies of a constant whose home is pinned in another module.
+void module_each_detached_constant(const LoadedModule *module,
+                                   void (*visit)(const void *copy, const void *home, size_t bytes,
+                                                 void *data),
+                                   void *data);
 // The path of a module that is not the cell's own, or NULL.
 const char *module_earlier_path(const LoadedModule *module);
 

@@ -148,15 +148,21 @@ static bool is_capturing(cudaStream_t stream) {
     return status != cudaStreamCaptureStatusNone;
 }
 
-// A graph is refreshed as it is launched. It needs a copy of its own only if it may itself write the home.
+// A graph is refreshed as it is launched, not as it is captured.
 cudaError_t constant_refresh(DeviceVariable *variable, const void *copy, cudaStream_t stream) {
     LOCKED();
     Home *home;
     TRY(find_home(variable, &home));
-    if (home->handle == copy || (!home->is_pinned && is_capturing(stream)))
+    if (home->handle == copy || is_capturing(stream))
         return cudaSuccess;
     return REAL(cudaMemcpyToSymbolAsync)(copy, home->address, variable->bytes, 0, cudaMemcpyDeviceToDevice,
                                          stream);
+}
+
+const void *constant_pinned_elsewhere(DeviceVariable *variable, const void *copy) {
+    LOCKED();
+    const Home *home = home_of(variable);
+    return home->is_pinned && home->handle != copy ? home->address : NULL;
 }
 
 void variable_add_copy(DeviceVariable *variable, const void *handle) {

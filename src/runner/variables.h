@@ -43,6 +43,8 @@ cudaError_t constant_home(DeviceVariable *variable, const void **handle);
 cudaError_t constant_move(DeviceVariable *variable, const void *copy);
 // Brings a copy up to date, in a stream's order.
 cudaError_t constant_refresh(DeviceVariable *variable, const void *copy, cudaStream_t stream);
+// The address of the home, if that is pinned and is not this copy; else NULL.
+const void *constant_pinned_elsewhere(DeviceVariable *variable, const void *copy);
 
 // Visits the memory of each __device__, __constant__, __managed__ and static device variable. A variable has
 // the same address at every visit. The device is idle.
