@@ -284,6 +284,25 @@ def test_a_handle_that_is_made_again_is_not_brought_back(kernel, declaration, cr
 
 
 @pytest.mark.parametrize(
+    "creation",
+    [
+        'static cudaStream_t s; if (!s) cudaStreamCreate(&s), printf("made;");',
+        'static auto s = [] { cudaStream_t s; cudaStreamCreate(&s); printf("made;"); return s; }();',
+    ],
+)
+def test_a_handle_that_is_created_at_first_use_is_created_once(kernel, creation):
+    kernel.ok(f"{ADD}cudaStream_t stream() {{ {creation} return s; }}\n%buffer x int[1]\nint total = 0;")
+    result = kernel.ok("%%sweep by=2,3\nadd<<<1, 1, 0, stream()>>>(x, by); total += by;")
+    assert result.stdout == "made;" and "since" not in result.text
+    assert kernel.ok("total * 10 + x[0] + cudaStreamDestroy(stream())").result == "33"
+
+
+def test_a_static_that_is_kept_with_a_handle_is_named(kernel):
+    kernel.ok("int count() { static cudaEvent_t e; static int calls; if (!e) cudaEventCreate(&e); return ++calls; }")
+    assert "`count()::calls`" in kernel.ok("%%time\ncount();").text
+
+
+@pytest.mark.parametrize(
     "lending", ["std::cerr.imbue(text.getloc());", "std::locale::global(text.getloc());", "std::clog.rdbuf(&own);"]
 )
 def test_memory_that_a_standard_stream_has_borrowed_is_not_put_back(kernel, lending):

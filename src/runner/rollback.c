@@ -76,10 +76,16 @@ static bool check_threads(Rollback *rollback) {
 
 // Destructors come first, while the memory is as they expect it.
 static void rewind_host(Rollback *rollback) {
-    exit_handlers_cancel(rollback->start, epoch_next());
-    frames_rewind(rollback->start);
-    saved_free_new_blocks(rollback->saved, rollback->start);
-    allocations_free_since(rollback->start);
+    if (saved_has_setup(rollback->saved, rollback->start)) {
+        frames_rewind(rollback->start);
+        saved_adopt_setup(rollback->saved, rollback->start);
+        rollback->first_start = epoch_next(); // what the run allocated stays, since it may belong to that
+    } else {
+        exit_handlers_cancel(rollback->start, epoch_next());
+        frames_rewind(rollback->start);
+        saved_free_new_blocks(rollback->saved, rollback->start);
+        allocations_free_since(rollback->start);
+    }
     quarantine_revive(rollback->quarantine, saved_holds, rollback->saved);
     g_clear_pointer(&rollback->quarantine, quarantine_end);
 }
@@ -151,6 +157,10 @@ static void check_host(Rollback *rollback) {
         give_up_host(rollback);
         return;
     }
+    const char *kept = saved_changed_setup(saved, rollback->start);
+    if (kept)
+        set_obstacle(rollback, "the first run's change to %s was kept, along with a handle that it created",
+                     kept);
     const char *file = saved->library ? library_state_written_file(saved->library) : NULL;
     file = file ? file : streams_appended_since(rollback->start);
     if (file)

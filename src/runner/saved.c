@@ -7,6 +7,7 @@
 #include "runner/frames.h"
 #include "runner/heap.h"
 #include "runner/images.h"
+#include "runner/streams.h"
 
 #include <dlfcn.h>
 #include <malloc.h>
@@ -30,6 +31,7 @@ Saved *saved_new(bool has_host, bool has_device) {
                      .addresses = g_hash_table_new(NULL, NULL),
                      .roots = g_hash_table_new(NULL, NULL),
                      .handles = g_array_new(FALSE, FALSE, sizeof(Handle)),
+                     .adopted = g_ptr_array_new(),
                      .pins = g_hash_table_new_full(NULL, NULL, NULL, unpin)};
     return saved;
 }
@@ -41,6 +43,7 @@ void saved_free(Saved *saved) {
     g_hash_table_unref(saved->addresses);
     g_hash_table_unref(saved->roots);
     g_array_unref(saved->handles);
+    g_ptr_array_unref(saved->adopted);
     g_hash_table_unref(saved->pins);
     library_state_free(saved->library);
     g_free(saved);
@@ -90,8 +93,15 @@ static Reach *reach_from_roots(const Saved *saved) {
     return reach;
 }
 
+// Elsewhere there may be stale words, which would look like handles.
+static bool may_hold_handles(const Region *region) {
+    if (region->kind == REGION_HEAP)
+        return region->bytes <= SMALL_BLOCK_BYTES;
+    return region->kind != REGION_STACK && !region_is_on_device(region);
+}
+
 static void note_handles(Saved *saved, const Region *region) {
-    if (region->kind == REGION_STACK || (region->kind == REGION_HEAP && region->bytes > SMALL_BLOCK_BYTES))
+    if (!may_hold_handles(region))
         return;
     FOR_EACH_WORD(word, region->address, region->bytes) {
         Epoch born = heap_handle_epoch(*word);
@@ -167,7 +177,50 @@ void saved_drop_host(Saved *saved) {
     saved->copies = kept;
     saved->has_host = false;
     g_array_set_size(saved->handles, 0);
+    g_ptr_array_set_size(saved->adopted, 0);
     g_clear_pointer(&saved->library, library_state_free);
+}
+
+// A file does not count: opening it again undoes what the run wrote to it.
+static bool holds_new_handle(const Copy *copy, Epoch start) {
+    if (!may_hold_handles(&copy->region) || !copy_differs(copy))
+        return false;
+    g_autoptr(GPtrArray) files = streams_open_files();
+    FOR_EACH_WORD(word, copy->region.address, copy->region.bytes) {
+        if (heap_handle_epoch(*word) >= start && !g_ptr_array_find(files, *word, NULL))
+            return true;
+    }
+    return false;
+}
+
+bool saved_has_setup(const Saved *saved, Epoch start) {
+    for (guint index = 0; index < saved->copies->len; index++) {
+        const Copy *copy = saved->copies->pdata[index];
+        if (holds_new_handle(copy, start) && !g_ptr_array_find(saved->adopted, copy, NULL))
+            return true;
+    }
+    return false;
+}
+
+void saved_adopt_setup(Saved *saved, Epoch start) {
+    for (guint index = 0; index < saved->copies->len; index++) {
+        Copy *copy = saved->copies->pdata[index];
+        if (!holds_new_handle(copy, start) && !(copy->region.kind == REGION_SHARED && copy_differs(copy)))
+            continue;
+        memcpy(copy->bytes, copy->region.address, copy->region.bytes);
+        note_handles(saved, &copy->region);
+        g_ptr_array_add(saved->adopted, copy);
+    }
+    g_hash_table_remove_all(saved->roots); // so that what they now lead to is saved too
+}
+
+const char *saved_changed_setup(const Saved *saved, Epoch start) {
+    for (guint index = 0; index < saved->adopted->len; index++) {
+        const Copy *copy = saved->adopted->pdata[index];
+        if (copy_differs(copy) && !holds_new_handle(copy, start))
+            return region_title(&copy->region);
+    }
+    return NULL;
 }
 
 static void gather_new_blocks(GPtrArray *blocks, const void *start, size_t bytes, Epoch since) {

@@ -11,6 +11,7 @@ typedef struct {
     GHashTable *addresses; // of the regions that have been saved, or left out on purpose
     GHashTable *roots;     // the interned names and paths that have been followed
     GArray *handles;       // the libraries' blocks that saved host memory points to
+    GPtrArray *adopted;    // among the copies: see saved_adopt_setup
     GHashTable *pins;      // an object's address -> what keeps it loaded
     LibraryState *library; // or NULL
     const char *unsaved;   // names a region for which there was no room, or NULL
@@ -25,6 +26,13 @@ void saved_add(Saved *saved, const json_t *request, Epoch start);
 // From now on it is for device memory alone.
 void saved_drop_host(Saved *saved);
 
+// Whether a run that began at `start` has kept a new handle from a library, as a function does that creates a
+// cuBLAS handle at its first call. Undoing that would leak the handle, and every timed run would pay for
+// another.
+bool saved_has_setup(const Saved *saved, Epoch start);
+// Takes the present values of that handle's variable, and of the statics, as those to put back.
+void saved_adopt_setup(Saved *saved, Epoch start);
+
 // Frees the blocks from `start` on that the saved host memory points to by now.
 void saved_free_new_blocks(const Saved *saved, Epoch start);
 cudaError_t saved_restore(const Saved *saved);
@@ -32,6 +40,7 @@ cudaError_t saved_restore(const Saved *saved);
 // Each of these names a region, or returns NULL.
 const char *saved_destroyed_handle(const Saved *saved);
 const char *saved_changed_on_host(const Saved *saved);
+const char *saved_changed_setup(const Saved *saved, Epoch start);
 // Device memory that the roots lead to, and that was allocated from one epoch up to another.
 const char *saved_reaches_allocation(const Saved *saved, Epoch from, Epoch to);
 
