@@ -85,6 +85,25 @@ CASES = {
         "no\n3",
     ),
     "undef_keeps_earlier_code": (["#define N 4", "int f() { return N; }", "#undef N", 'printf("%d", f());'], "4"),
+    "name_used_again_after_undef": (
+        ["#define N 4\nint f() { return N; }\n#undef N", "#define N 8", 'printf("%d%d", f(), N);'],
+        "48",
+    ),
+    "x_macro": (
+        [
+            "#define LIST X(red) X(green)\n#define X(a) a,\nenum Colour { LIST };",
+            "#undef X\n#define X(a) #a,\nconst char *names[] = {LIST};",
+            "puts(names[green]);",
+        ],
+        "green",
+    ),
+    "pack_reaches_local_classes": (
+        [
+            "namespace a {\n#pragma pack(1)\n}\nint f() { struct L { char c; int i; } l; return sizeof l; }",
+            '{ struct M { char c; short s; }; printf("%d %zu", f(), sizeof(M)); }',
+        ],
+        "5 3",
+    ),
     "pack_lasts": (
         [
             "#pragma pack(push, 2)\n#pragma pack(push, 1)",
@@ -193,3 +212,16 @@ def test_an_edited_header_is_read_again(kernel):
     write("inline int hv() { return 4; }")
     result = kernel.ok('printf("%d", hv());')
     assert (result.stdout, result.text) == ("4", "")
+
+
+def test_undef_then_define_is_an_edit(kernel):
+    kernel.ok("#undef SQ\n#define SQ(x) x * x\n#undef N\n#define N 3")
+    kernel.ok("int f() { return SQ(N); }")
+    kernel.ok("#undef SQ\n#define SQ(x) x * x + 1\n#undef N\n#define N 4")
+    assert kernel.ok("f()").result == "17"
+
+
+def test_a_second_include_keeps_a_device_variable(kernel):
+    kernel.ok('%%writefile d.h\n#pragma once\n__device__ int n = 0;\n__global__ void up() { printf("%d", ++n); }')
+    assert kernel.ok('#include "d.h"\nup<<<1, 1>>>();').stdout == "1"
+    assert kernel.ok('#include "d.h"\nup<<<1, 1>>>(); up<<<1, 1>>>();').stdout == "23"

@@ -16,6 +16,10 @@ typedef struct {
     bool is_reused;   // with `is_undefined`: code has used the name since
     bool is_setting;  // a copy of a user's macro that a system header tests, as it was at the #include
     guint cell_serial; // of the cell that defined it; 0 for a flag
+    // The serial of the cell that first defined the name, which a redefinition inherits. It starts anew if an
+    // earlier cell has undefined the name. 0 for a flag.
+    guint lineage;
+    bool follows_undef; // its cell undefined the name first
     Tokens *body;
 } Macro;
 

@@ -6,9 +6,9 @@
 typedef struct {
     Source *cell;
     Tokens *input;
-    GHashTable *macros;     // interned name -> the macro's text then, or NULL
     GHashTable *uses;       // interned name -> MacroUse
     Macros *before;         // those macros, and the preprocessor's other state, as the cell found them
+    Macros *after;          // those macros as it left them
     GPtrArray *headers;     // of Source, borrowed from the cell
     GPtrArray *definitions; // of Item
     GHashTable *replaced;   // the keys of the definitions that later cells have replaced
@@ -19,7 +19,7 @@ static void origin_clear(gpointer data) {
     Origin *origin = data;
     source_unref(origin->cell);
     g_array_unref(origin->input);
-    g_hash_table_unref(origin->macros);
+    g_hash_table_unref(origin->after);
     g_hash_table_unref(origin->uses);
     g_hash_table_unref(origin->before);
     g_ptr_array_unref(origin->headers);
@@ -60,7 +60,7 @@ static Origin *add_origin(ScopeSide *side, Source *cell, Tokens *input, const Pr
     Origin *origin = g_rc_box_new0(Origin);
     *origin = (Origin){.cell = source_ref(cell),
                        .input = g_array_ref(input),
-                       .macros = g_hash_table_new(NULL, NULL),
+                       .after = macros_new(),
                        .uses = g_hash_table_ref(text->consulted),
                        .before = macros_new(),
                        .headers = g_ptr_array_ref(text->headers),
@@ -69,7 +69,7 @@ static Origin *add_origin(ScopeSide *side, Source *cell, Tokens *input, const Pr
     GHashTableIter each;
     gpointer name;
     for (g_hash_table_iter_init(&each, text->consulted); g_hash_table_iter_next(&each, &name, NULL);) {
-        g_hash_table_insert(origin->macros, name, (gpointer)macro_text(side->macros, name));
+        macros_copy_entry(origin->after, side->macros, name);
         macros_copy_entry(origin->before, text->before, name);
     }
     copy_state(origin->before, text->before);
@@ -83,21 +83,32 @@ void origins_add(Scope *scope, Side side, Source *cell, Tokens *input, const Pre
         add_origin(&scope->sides[side], cell, input, text, definitions);
 }
 
+// Whether a later definition is an edit of the macro that the cell used, or a new macro of the same name.
+static bool is_edit(const Origin *origin, const Macro *left, const Macro *now) {
+    if (!now->lineage || (left && !left->lineage)) // a flag, or --define
+        return true;
+    // The X macro idiom: a cell defines X(a) for its own list, and the next undefines it to define its own.
+    bool was_private = left && left->parameters && left->cell_serial == origin->cell->serial;
+    return left && left->lineage == now->lineage && !(was_private && now->follows_undef);
+}
+
 // As in a file, an #undef ends a macro for the code below it, and the code above keeps its value. Only a cell
 // that has a condition on the macro follows.
 static bool has_changed(const Origin *origin, Macros *macros, const char *name) {
-    const Macro *now = g_hash_table_lookup(macros, name), *then = g_hash_table_lookup(origin->before, name);
-    bool is_gone = !now || now->is_undefined;
-    bool was_a_flag = then && !then->cell_serial;
-    if (is_gone && !was_a_flag && GPOINTER_TO_INT(g_hash_table_lookup(origin->uses, name)) == MACRO_EXPANDED)
+    if (macro_text(macros, name) == macro_text(origin->after, name))
         return false;
-    return macro_text(macros, name) != g_hash_table_lookup(origin->macros, name);
+    if (GPOINTER_TO_INT(g_hash_table_lookup(origin->uses, name)) == MACRO_TESTED)
+        return true;
+    const Macro *now = g_hash_table_lookup(macros, name), *found = g_hash_table_lookup(origin->before, name);
+    if (!now || now->is_undefined)
+        return found && !found->cell_serial; // a flag has been taken back
+    return is_edit(origin, g_hash_table_lookup(origin->after, name), now);
 }
 
 static bool is_outdated(const Origin *origin, Macros *macros) {
     GHashTableIter each;
     gpointer name;
-    for (g_hash_table_iter_init(&each, origin->macros); g_hash_table_iter_next(&each, &name, NULL);)
+    for (g_hash_table_iter_init(&each, origin->uses); g_hash_table_iter_next(&each, &name, NULL);)
         if (has_changed(origin, macros, name))
             return true;
     return false;
@@ -120,14 +131,14 @@ static Macros *macros_for(const Origin *origin, Macros *current) {
     Macros *macros = macros_copy(current);
     for (guint index = 0; index < origin->definitions->len; index++)
         for (const Token *token = item_token(origin->definitions->pdata[index], 0); token->kind; token++)
-            if (!g_hash_table_contains(origin->macros, token->text))
+            if (!g_hash_table_contains(origin->uses, token->text))
                 g_hash_table_remove(macros, token->text);
     g_hash_table_foreach_remove(macros, is_from_cell, origin->cell);
     g_hash_table_foreach_remove(macros, is_state, NULL);
     copy_state(macros, origin->before);
     GHashTableIter each;
     gpointer name;
-    for (g_hash_table_iter_init(&each, origin->macros); g_hash_table_iter_next(&each, &name, NULL);)
+    for (g_hash_table_iter_init(&each, origin->uses); g_hash_table_iter_next(&each, &name, NULL);)
         if (!has_changed(origin, current, name))
             macros_copy_entry(macros, origin->before, name);
     return macros;
@@ -281,7 +292,7 @@ bool origins_use_macro(const Scope *scope, GHashTable *definitions, const char *
         const GPtrArray *origins = scope->sides[side].origins;
         for (guint index = 0; index < origins->len; index++) {
             const Origin *origin = origins->pdata[index];
-            for (guint at = 0; g_hash_table_contains(origin->macros, name) && at < origin->definitions->len;
+            for (guint at = 0; g_hash_table_contains(origin->uses, name) && at < origin->definitions->len;
                  at++) {
                 const Item *item = origin->definitions->pdata[at];
                 const Item *on_host = side == SIDE_HOST ? item : scope_twin(scope, SIDE_HOST, item);

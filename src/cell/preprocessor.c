@@ -157,11 +157,16 @@ static bool define(Preprocessor *self, const Token *keyword, const Token *end, b
             undefine_macro(self, name);
         return true;
     }
+    const Macro *present = g_hash_table_lookup(self->expander.macros, name);
+    const Macro *inherited = g_hash_table_lookup(self->result->before, name);
+    bool follows_undef = inherited && !present;
     Macro *macro = macros_define(self->expander.macros, keyword + 1, end);
     if (!macro)
         return fail_at(error, ERROR_COMPILE, keyword->position, self->cell,
                        "this #define needs a name, and a ) after any parameters.");
     macro->cell_serial = self->cell->serial;
+    macro->lineage = inherited ? inherited->lineage : self->cell->serial;
+    macro->follows_undef = follows_undef;
     macro->is_default = is_default;
     g_hash_table_add(self->fresh, (gpointer)name);
     return true;

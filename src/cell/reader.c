@@ -73,6 +73,17 @@ static bool refuse_own_old_value(const Reading *reading, const Item *item, GErro
     return true;
 }
 
+// A second #include of a guarded header does nothing in a file, so it must not reset a device variable.
+// Running the same cell again does.
+static bool is_included_again(const Pass *pass, const Item *item) {
+    const Source *source = item_position(item).source;
+    if (item->kind != ITEM_DEVICE_VARIABLE || !source || !source->path)
+        return false;
+    const Item *twin = scope_twin(pass->reading->draft, pass->side, item);
+    return twin && items_read_alike(twin, item) && item_position(twin).source->path &&
+           strcmp(twin->cell->text, item->cell->text) != 0;
+}
+
 static bool take(void *data, Item *item, GError **error) {
     Pass *pass = data;
     Reading *reading = pass->reading;
@@ -81,7 +92,7 @@ static bool take(void *data, Item *item, GError **error) {
         return take_magic(pass, item, error);
     if (item_is_definition(item)) {
         bool is_repeated = item_is_internal(item) && scope_item(reading->draft, pass->side, item->name);
-        if (is_repeated)
+        if (is_repeated || is_included_again(pass, item))
             return true;
         if (item->kind != ITEM_OTHER)
             scope_define(reading->draft, pass->side, item, pass->batch);

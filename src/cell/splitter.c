@@ -39,6 +39,31 @@ static void apply_packing(const Level *level, Item *item) {
     item->body_index++;
 }
 
+// The same for the classes that are local to a function or a statement: each gets a pragma on either side.
+static void pack_local_classes(const Level *level, Item *item) {
+    g_autofree char *push = g_strdup_printf("#pragma pack(push, %s)", level->packing);
+    g_autoptr(Tokens) packed = tokens_new();
+    const Token *first = item_token(item, 0), *class_end = NULL;
+    for (const Token *token = first; token->kind; token++) {
+        if (token->kind == TOKEN_PRAGMA && strstr(token->text, "pragma pack")) // it sees to its own
+            return;
+        bool starts_class = !class_end && token > first && token_in(token - 1, "{ } ;") &&
+                            token_in(token + token_is(token, "typedef"), "struct class union");
+        if (starts_class && token_is(token_find(token, "{ ; ="), "{") &&
+            token_is(token_find(token, ";"), ";")) {
+            class_end = token_find(token, ";");
+            tokens_add(packed, token, TOKEN_PRAGMA, push);
+        }
+        tokens_append(packed, token, token + 1);
+        if (token == class_end) {
+            tokens_add(packed, token, TOKEN_PRAGMA, "#pragma pack(pop)");
+            class_end = NULL;
+        }
+    }
+    g_array_set_size(item->tokens, 0);
+    tokens_append(item->tokens, tokens_begin(packed), tokens_end(packed));
+}
+
 static bool hand_over(const Level *level, Item *taken, GError **error) {
     g_autoptr(Item) item = taken;
     const Splitter *splitter = level->splitter;
@@ -50,6 +75,9 @@ static bool hand_over(const Level *level, Item *taken, GError **error) {
         describe_item(item, &names);
     if (level->packing && item->kind == ITEM_TYPE && item->body_index)
         apply_packing(level, item);
+    else if (level->packing &&
+             (item->kind == ITEM_STATEMENT || item->kind == ITEM_FUNCTION || item->kind == ITEM_KERNEL))
+        pack_local_classes(level, item);
     return splitter->take(splitter->data, item, error);
 }
 
@@ -212,7 +240,7 @@ static void append_namespace_names(GString *path, const Token *token, const Toke
             g_string_append_printf(path, "%s::", token->text);
 }
 
-static bool split_block(const Level *level, const Token *begin, const Token *brace, GError **error) {
+static bool split_block(Level *level, const Token *begin, const Token *brace, GError **error) {
     g_autoptr(GString) path = g_string_new(level->path);
     append_namespace_names(path, begin, brace);
     Level inner = *level;
@@ -224,7 +252,9 @@ static bool split_block(const Level *level, const Token *begin, const Token *bra
         g_autofree char *opening = g_strconcat(level->lookup.opening, heading, " { ", NULL);
         inner.lookup.opening = g_intern_string(opening);
     }
-    return split_level(&inner, brace + 1, token_skip(brace) - 1, error);
+    bool is_split = split_level(&inner, brace + 1, token_skip(brace) - 1, error);
+    level->packing = inner.packing; // a pragma does not end with its namespace
+    return is_split;
 }
 
 static const Token *block_brace(const Token *token) {
