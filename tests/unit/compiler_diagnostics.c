@@ -81,6 +81,8 @@ static void test_positions(Fixture *fixture, const void *data) {
                       "struct Q {};\nint f() { return nothing; }\nQ g(Q q) { return std::max(q, q); }\n",
     };
     for (UnitKind kind = UNIT_DEVICE; kind <= UNIT_HOST; kind++) {
+        if (!TEXTS[kind])
+            continue;
         g_autoptr(Product) product = compile(fixture, (Unit){kind, TEXTS[kind]});
         g_assert_cmpuint(product->diagnostics->len, ==, 2);
         const Diagnostic *undeclared = product->diagnostics->pdata[0],

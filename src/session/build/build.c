@@ -9,10 +9,13 @@
 #include "session/build/surroundings.h"
 #include "session/state/devices.h"
 
-// OpenMP and the driver, like the other libraries, are linked by their #include alone.
+// OpenMP and the driver, like the other libraries, are linked by their #include alone. But nvcc builds a program
+// that calls none of OpenMP's functions without it, and that program runs on one thread.
 void build_add_implied_flags(const Build *build, GPtrArray *flags) {
     const GPtrArray *includes = build->reading->draft->includes;
-    if (g_ptr_array_find((GPtrArray *)includes, g_intern_static_string("<omp.h>"), NULL))
+    bool may_use_openmp =
+        !build->reading->is_program || (build->host.closure && needs_uses(&build->host.needs, "omp_*"));
+    if (may_use_openmp && g_ptr_array_find((GPtrArray *)includes, g_intern_static_string("<omp.h>"), NULL))
         words_add(flags, "-Xcompiler", "-fopenmp");
     if (g_ptr_array_find((GPtrArray *)includes, g_intern_static_string("<cuda.h>"), NULL))
         words_add(flags, "-lcuda");
