@@ -118,6 +118,50 @@ def test_the_compiler_tells_types_from_values(kernel, cells, printed):
     assert printed_by(kernel, cells) == printed
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (false) for (int n = 0; n < 1; n++) {} else return n; return 0;",
+        "return [](int n) { return n; }(0) + n;",
+        "int outer = n, n = 0; return outer + n;",
+        "return std::min({[](int n) noexcept -> int { return n; }(9), n});",
+        "for (int n = 0; n < 1; n++) for (int m : {1}) (void)(m + n); return n;",
+    ],
+)
+def test_a_name_is_hidden_only_within_its_scope(kernel, body):
+    kernel.ok("int n = 5;")
+    assert kernel.ok(f"int f() {{ {body} }}\nf()").result == "5"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "auto f() -> Point { return {}; }",
+        "auto f = []() mutable -> Point { return {}; };",
+        "struct S { auto get() const & noexcept -> Point { return {}; } };\nauto f() { return S().get(); }",
+        "auto f() { Point Point; return Point; }",
+    ],
+)
+def test_a_type_is_found_wherever_it_is_named(kernel, code):
+    kernel.ok("struct Point { int x = 3; };")
+    kernel.ok(code)
+    assert kernel.ok("f().x").result == "3"
+
+
+def test_a_return_type_brings_its_header(kernel):
+    code = (
+        '__device__ auto f() -> half { return 2; }\n__global__ void k() { printf("%g", (float)f()); }\nk<<<1, 1>>>();'
+    )
+    assert kernel.ok(code).stdout == "2"
+
+
+def test_a_cast_may_choose_the_kernel(kernel):
+    code = """
+        template <class T> __global__ void k(T) { printf("%d", (int)sizeof(T)); }
+        static_cast<void (*)(double)>(k)<<<1, 1>>>(1);"""
+    assert kernel.ok(code).stdout == "8"
+
+
 def test_a_last_product_is_an_expression(kernel):
     kernel.ok("namespace tile { int side = 4; }\nint count = 3;")
     assert kernel.ok("tile::side * count").result == "12"

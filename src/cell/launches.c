@@ -31,7 +31,8 @@ static const Token *kernel_start(const Token *first, const Token *end) {
             if (opening > first && token_in(opening - 1, "if for while") && start < end)
                 break;
             start = opening;
-        } else if ((token_is_identifier(last) || token_is(last, "this")) && follows_group) {
+        } else if ((token_is_identifier(last) || token_in(last, "this static_cast reinterpret_cast")) &&
+                   follows_group) {
             start = last;
         } else if (token_in(last, ":: . -> template") && start < end) {
             start = last;

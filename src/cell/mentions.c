@@ -5,8 +5,10 @@
 typedef enum { IN_BLOCK, IN_CLASS, IN_PARAMETERS, IN_HEADING, IN_EXPRESSION } Context;
 
 typedef struct {
-    const char *name;
-    NameKind kind, hidden_kind;
+    const Token *name;
+    NameKind kind;
+    bool is_member; // then the code above it in its class sees it too
+    guint hidden;   // the number of the local that it hides, or 0
 } Local;
 
 typedef struct {
@@ -15,13 +17,31 @@ typedef struct {
     Names names;         // those outside and the locals
     int depth;           // in brackets
     GArray *locals;      // of Local, innermost last
-    GHashTable *visible; // name -> NameKind
+    GHashTable *visible; // name -> the number of its innermost local, from 1
+    const Token *arrow;  // the latest `->` that leads to a return type
 } Walker;
+
+static const Local *local_numbered(const Walker *walker, guint number) {
+    return number ? &g_array_index(walker->locals, Local, number - 1) : NULL;
+}
+
+static guint innermost(const Walker *walker, const char *name) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(walker->visible, name));
+}
 
 static NameKind kind_of(void *data, const char *name) {
     const Walker *walker = data;
-    NameKind kind = GPOINTER_TO_INT(g_hash_table_lookup(walker->visible, name));
-    return kind ? kind : walker->outside->kind_of(walker->outside->data, name);
+    const Local *local = local_numbered(walker, innermost(walker, name));
+    return local ? local->kind : walker->outside->kind_of(walker->outside->data, name);
+}
+
+// A statement's names are declared as it begins, but the first `T` of `T T;` still means the outer one.
+static bool is_local(const Walker *walker, const Token *token) {
+    for (const Local *local = local_numbered(walker, innermost(walker, token->text)); local;
+         local = local_numbered(walker, local->hidden))
+        if (local->name <= token || local->is_member)
+            return true;
+    return false;
 }
 
 static void declare(Walker *walker, const Token *name, NameKind kind) {
@@ -30,15 +50,15 @@ static void declare(Walker *walker, const Token *name, NameKind kind) {
             declare(walker, bound, kind);
     if (!name || !token_is_identifier(name))
         return;
-    Local local = {name->text, kind, GPOINTER_TO_INT(g_hash_table_lookup(walker->visible, name->text))};
+    Local local = {name, kind, walker->names.in_class, innermost(walker, name->text)};
     g_array_append_val(walker->locals, local);
-    g_hash_table_insert(walker->visible, (gpointer)name->text, GINT_TO_POINTER(kind));
+    g_hash_table_insert(walker->visible, (gpointer)name->text, GUINT_TO_POINTER(walker->locals->len));
 }
 
 static void forget_from(Walker *walker, guint count) {
     for (; walker->locals->len > count; walker->locals->len--) {
         const Local *local = &g_array_index(walker->locals, Local, walker->locals->len - 1);
-        g_hash_table_insert(walker->visible, (gpointer)local->name, GINT_TO_POINTER(local->hidden_kind));
+        g_hash_table_insert(walker->visible, (gpointer)local->name->text, GUINT_TO_POINTER(local->hidden));
     }
 }
 
@@ -81,6 +101,7 @@ static Declared declare_statement(Walker *walker, const Token *token, Context co
 }
 
 static void declare_parameters(Walker *walker, const Token *opening, const Token *closing) {
+    walker->names.in_class = false;
     for (const Token *before = opening; before < closing && token_in(before, "( < ,");
          before = token_argument_end(before + 1))
         declare(walker, parse_parameter(before).name,
@@ -118,14 +139,34 @@ static bool is_foreign(Walker *walker, const Token *token) {
     return outer_is_foreign && !lookup_is_in_a_namespace(walker->outside->lookup, token->text);
 }
 
+// After `->` it may be a return type instead.
+static bool is_member_name(Walker *walker, const Token *token) {
+    if (token_is(token - 1, "->"))
+        return token - 1 != walker->arrow && kind_of(walker, token->text) != NAME_TYPE;
+    return token_in(token - 1, ". ::");
+}
+
 static void mark(Walker *walker, Token *token, bool is_first) {
     if (!is_first && token_is(token - 1, "::") && token - 1 > walker->first)
         token->is_foreign = is_foreign(walker, token);
-    token->is_free = token_is_identifier(token) && (is_first || !token_in(token - 1, ". -> ::")) &&
-                     !g_hash_table_lookup(walker->visible, token->text);
+    token->is_free = token_is_identifier(token) && (is_first || !is_member_name(walker, token)) &&
+                     !is_local(walker, token);
+}
+
+// At a `(` that declares names: the end of the lambda or the loop in which they are visible. Else NULL, and
+// they last to the end of the statement.
+static const Token *end_of_scope(const Token *opening, Context inside, const Declared *declared) {
+    if (inside == IN_HEADING && token_is(opening - 1, "for"))
+        return statement_end(opening - 1);
+    if (inside != IN_PARAMETERS || opening == declared->parameters ||
+        !token_in(opening - 1, "] __device__ __host__"))
+        return NULL;
+    const Token *body = token_find(token_skip(opening), "{ ;");
+    return token_is(body, "{") ? token_skip(body) : NULL;
 }
 
 static void walk(Walker *walker, Token *begin, const Token *end, Context context) {
+    enum { MAX_DEPTH = 512 }; // loops can nest without brackets
     if (context == IN_CLASS)
         for (const Token *member = begin; member < end; member = MAX(member_end(member), member + 1))
             declare_statement(walker, member, context);
@@ -147,20 +188,29 @@ static void walk(Walker *walker, Token *begin, const Token *end, Context context
             Token *closing = token + (token_skip(token) - token) - 1;
             Context inner = context_inside(token, token == begin, context, &declared);
             guint count = walker->locals->len;
+            const Token *scope_end = walker->depth < MAX_DEPTH ? end_of_scope(token, inner, &declared) : NULL;
             if (inner == IN_PARAMETERS) {
                 declare_parameters(walker, token, closing);
                 declared.parameters = token;
             }
             walker->depth++;
             walk(walker, token + 1, closing, inner);
+            if (inner == IN_PARAMETERS)
+                walker->arrow = token_find(closing + 1, "-> { ; = , :");
+            if (scope_end) {
+                scope_end = CLAMP(scope_end, closing + 1, end);
+                walk(walker, closing + 1, scope_end, inner == IN_HEADING ? IN_BLOCK : IN_EXPRESSION);
+                closing += scope_end - closing - 1;
+            }
             walker->depth--;
-            if (inner == IN_PARAMETERS || inner == IN_HEADING)
+            if (!scope_end && (inner == IN_PARAMETERS || inner == IN_HEADING))
                 outlast = MIN(outlast, count);
             else
                 forget_from(walker, count);
             ends_statement = token_is(token, "{") &&
                              (closing[1].kind == TOKEN_NAME || token_in(closing + 1, "{ ~")) &&
                              token != declared.class_body;
+            ends_statement |= scope_end && inner == IN_HEADING;
             token = closing;
         } else {
             mark(walker, token, token == begin);
