@@ -265,6 +265,7 @@ def test_overloads_in_different_cells_all_stay(kernel, cells, printed):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
+        ("int f(unsigned long)", "int f([[maybe_unused]] uint64_t n)"),
         ("template <class T> T f(T)", "template <typename U> long f(U v)"),
         ("template <class T> std::pair<T, T> *f(T)", "template <class T> std::array<T, 1> *f(T)"),
         ("template <class T> int f(T)", "template <class T, int N = 4> int f(T)"),
@@ -275,9 +276,15 @@ def test_overloads_in_different_cells_all_stay(kernel, cells, printed):
         ("template <class T> auto f(T v) -> decltype(v + 1)", "template <class T> auto f(T v) -> decltype(v * 2)"),
     ],
 )
-def test_an_edited_template_replaces_the_old_one(kernel, before, after):
+def test_an_edited_function_replaces_the_old_one(kernel, before, after):
     kernel.ok(before + ' { printf("old"); return 0; }')
     assert kernel.ok(after + ' { printf("new"); return 0; }\nf(1);').stdout == "new"
+
+
+def test_earlier_callers_follow_an_edited_return_type(kernel):
+    kernel.ok("template <class T> std::vector<T> f(T) { return {1}; }\nint first() { return f(0)[0]; }")
+    kernel.ok("template <class T> std::array<T, 1> f(T) { return {2}; }")
+    assert kernel.ok("first()").result == "2"
 
 
 def test_an_ambiguous_call_shows_that_a_condition_was_edited(kernel):

@@ -2,6 +2,7 @@
 
 #include "cell/lexer.h"
 #include "cell/mentions.h"
+#include "cell/namesakes.h"
 
 static NameKind kind_of(void *data, const char *name) {
     const Lookup *lookup = data;
@@ -20,6 +21,20 @@ bool lookup_is_in_a_namespace(const Lookup *lookup, const char *name) {
         if (*((const Item *)items->pdata[index])->path)
             return true;
     return false;
+}
+
+bool lookup_has_variant(const Lookup *lookup, const Item *function, const char *name) {
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    namesakes_find_call(g_hash_table_lookup(lookup->scope->sides[lookup->side].definitions, name),
+                        CALL_SHORTEST, function->calls[CALL_SHORTEST], G_MAXUINT, found);
+    bool has_variant = false;
+    for (guint index = 0; index < found->len; index++) {
+        const Item *other = found->pdata[index];
+        if (other->key == function->key)
+            return false;
+        has_variant |= other->cell != function->cell;
+    }
+    return has_variant;
 }
 
 bool lookup_is_function_type(const Lookup *lookup, const Token *name) {
@@ -89,6 +104,21 @@ bool lookup_is_constant(const Lookup *lookup, const Specifiers *specifiers, cons
     lex_append(question->tokens, like,
                "; static_assert(std::is_arithmetic_v<decltype(__wb_question)> || "
                "std::is_enum_v<decltype(__wb_question)>);");
+    return !complaint_about(lookup, question);
+}
+
+// `struct` may not stand before an alias.
+bool lookup_is_class(const Lookup *lookup, const Token *headers, const Specifiers *type) {
+    if (!type->type_name || tokens_contain(type->begin, type->end, "typename decltype"))
+        return false;
+    const Token *begin = type->type_name;
+    while (begin - type->begin >= 2 && token_is(begin - 1, "::") && token_is_identifier(begin - 2))
+        begin -= 2;
+    g_autoptr(Item) question = begin_question(lookup);
+    tokens_append(question->tokens, headers, skip_template_headers(headers));
+    lex_append(question->tokens, begin, "struct");
+    tokens_append(question->tokens, begin, type->end);
+    lex_append(question->tokens, begin, "*__wb_question();");
     return !complaint_about(lookup, question);
 }
 

@@ -20,6 +20,10 @@ Names lookup_names(const Lookup *lookup);
 // Whether one of the user's namespaces has a member of this interned name.
 bool lookup_is_in_a_namespace(const Lookup *lookup, const char *name);
 
+// Whether an earlier cell has a function that differs from this one in its conditions alone (see
+// signature.h).
+bool lookup_has_variant(const Lookup *lookup, const Item *function, const char *name);
+
 // Whether the user has made this name a function's type, as `typedef int F(int);` does.
 bool lookup_is_function_type(const Lookup *lookup, const Token *name);
 
@@ -29,6 +33,8 @@ bool lookup_is_function_type(const Lookup *lookup, const Token *name);
 bool lookup_is_value(const Lookup *lookup, const Token *begin, const Token *end);
 // Whether a type is arithmetic, or an enumeration.
 bool lookup_is_number_type(const Lookup *lookup, const Token *begin, const Token *end);
+// Whether a type is a class, and not an alias. It stands under the template headers at `headers`.
+bool lookup_is_class(const Lookup *lookup, const Token *headers, const Specifiers *type);
 // Whether a variable's initializer is a constant expression.
 bool lookup_is_constant(const Lookup *lookup, const Specifiers *specifiers, const Declarator *variable);
 // The value of such an initializer as a literal with a cast, if it is an integer. Else NULL. It may name

@@ -1,5 +1,7 @@
 #include "cell/signature.h"
 
+#include "cell/lookup.h"
+
 typedef struct {
     GHashTable *template_parameters; // a name -> its place, from 1; a function parameter's counts from -1
     GString *key, *call;
@@ -20,8 +22,8 @@ static const char *plain_name(const Token *token) {
         {"uint16_t ushort", "unsigned short"},
         {"int32_t", "int"},
         {"uint32_t uint", "unsigned int"},
-        {"ptrdiff_t ssize_t", "long int"},
-        {"size_t ulong", "unsigned long int"},
+        {"int64_t intptr_t ptrdiff_t ssize_t", "long int"},
+        {"uint64_t uintptr_t size_t ulong", "unsigned long int"},
         {"__half", "half"},
         {"__half2", "half2"},
         {"__nv_bfloat16", "nv_bfloat16"},
@@ -59,7 +61,9 @@ static bool is_needless_std(const Signature *signature, const Token *token) {
 static void append_plainly(const Signature *signature, GString *text, const Token *token, const Token *end) {
     while (token < end) {
         int place = GPOINTER_TO_INT(g_hash_table_lookup(signature->template_parameters, token->text));
-        if (token_is(token, "long") && token_is(token + 1, "double")) {
+        if (skip_attributes(token) > token) {
+            token = skip_attributes(token);
+        } else if (token_is(token, "long") && token_is(token + 1, "double")) {
             g_string_append(text, "long double ");
             token += 2;
         } else if (token_in(token, INTEGER_WORDS)) {
@@ -180,6 +184,7 @@ typedef struct {
     GString *parameters; // what kind each is
     GString *required;   // the same, for those with no default
     GString *conditions; // the types that substitution can fail to make
+    Specifiers result;   // the return type, if that is the only condition
 } Heading;
 
 static void heading_clear(Heading *heading) {
@@ -196,8 +201,8 @@ static bool is_dependent(const Signature *signature, const Token *begin, const T
     return false;
 }
 
-// Whether substitution could fail to make the type, as with `enable_if_t<...>` or `decltype(a + b)`. One that
-// can't, such as `std::vector<T>`, may be counted too: see session/run/ambiguity.h.
+// Whether substitution could fail to make the type, as with `enable_if_t<...>` or `decltype(a + b)`. That
+// includes `std::vector<T>`, since only the compiler knows that it is no alias.
 static bool may_fail(const Signature *signature, const Specifiers *type) {
     if (tokens_contain(type->begin, type->end, "decltype"))
         return !tokens_contain(type->begin, type->end, "auto");
@@ -263,8 +268,11 @@ static void read_heading(const Signature *signature, const Item *item, const Spe
     add_constraints(signature, heading, after, MIN(token_find(after, ":"), end));
     const Token *arrow = token_find(after, "-> { ;");
     Specifiers result = arrow < end && token_is(arrow, "->") ? parse_specifiers(arrow + 1) : *specifiers;
-    if (!item->is_special && may_fail(signature, &result))
-        add_condition(signature, heading, &result);
+    if (item->is_special || !may_fail(signature, &result))
+        return;
+    if (!heading->conditions->len)
+        heading->result = result;
+    add_condition(signature, heading, &result);
 }
 
 static const char *join(const char *function, const GString *parameters, const char *conditions) {
@@ -283,6 +291,11 @@ static void describe_template(const Signature *signature, Item *item, const Spec
     item->calls[CALL_FULL] = join(call, heading.parameters, heading.conditions->str);
     shortest = join(shortest ? shortest : call, heading.required, "");
     item->calls[CALL_SHORTEST] = shortest == item->calls[CALL_FULL] ? NULL : shortest;
+    // A class is no condition after all. The compiler is asked only if that would make this an edit.
+    const Lookup *lookup = signature->names->lookup;
+    if (heading.result.has_type && lookup_has_variant(lookup, item, function->name->text) &&
+        lookup_is_class(lookup, item_token(item, 0), &heading.result))
+        item->calls[CALL_FULL] = shortest;
 }
 
 void signature_describe(Item *item, const Specifiers *specifiers, const Declarator *function,
