@@ -350,3 +350,24 @@ char *layout_hash(const Scope *scope, const Tokens *type) {
     }
     return hash ? g_strdup_printf("%" G_GINT64_MODIFIER "x", hash) : NULL;
 }
+
+// A lambda follows a change of the constants that it uses. But one that a function made lies in memory as
+// that function says.
+char *variable_layout(const Scope *scope, const Variable *variable) {
+    if (!variable_needs_replay(variable))
+        return layout_hash(scope, variable->type);
+    g_autoptr(Tokens) types = tokens_new();
+    for (const Token *token = item_token(variable->declaration, 0); token->kind; token++)
+        if (token_is_identifier(token) && scope_kind_of(scope, SIDE_HOST, token->text) == NAME_TYPE) {
+            tokens_append(types, token, token + 1);
+            tokens_end(types)[-1].is_free = true;
+        }
+    guint changed_at = 0;
+    for (const Token *token = tokens_begin(variable->type); token->kind; token++) {
+        const Item *function = token_is(token + 1, "(") ? scope_item(scope, SIDE_HOST, token->text) : NULL;
+        if (function && function->kind == ITEM_FUNCTION)
+            changed_at = MAX(changed_at, function->changed_at);
+    }
+    g_autofree char *layout = layout_hash(scope, types);
+    return g_strdup_printf("%s %u", layout ? layout : "", changed_at);
+}

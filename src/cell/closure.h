@@ -32,3 +32,5 @@ char *closure_hash(const Scope *scope, const char *name, ViewKind view);
 
 // A hash of how the user's types in these tokens lie in memory, or NULL if there are none.
 char *layout_hash(const Scope *scope, const Tokens *type);
+// The same for a variable, whose declaration has run. Its value is of no use once this has changed.
+char *variable_layout(const Scope *scope, const Variable *variable);

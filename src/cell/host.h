@@ -1,10 +1,8 @@
 // Shared by the files that write the host's unit.
 #pragma once
 
+#include "cell/declared_type.h"
 #include "cell/unit.h"
-
-// A lambda that uses two earlier ones doubles the count.
-enum { MAX_REPLAYED_CAPTURES = 2000 };
 
 typedef struct {
     HostUnit *unit;
@@ -12,10 +10,9 @@ typedef struct {
     const Reading *reading;
     const Scope *scope;
     ViewKind view;
-    GHashTable *slots;    // the name of a variable that definitions use -> its number
-    GHashTable *stateful; // a name -> whether it holds state
-    GHashTable *bound;    // the same as the unit's
-    int replay_count;
+    GHashTable *slots; // the name of a variable that definitions use -> its number
+    GHashTable *types; // Variable -> the number of the alias of its type
+    GHashTable *bound; // the same as the unit's
 } Host;
 
 // host_unit.c. With a `definition`, the tokens go inside its namespaces, between `before` and `after`.
@@ -23,12 +20,18 @@ void write_host_tokens(Host *host, const Tokens *tokens, const Item *definition,
                        const char *after);
 
 // host_definitions.c
-void write_host_definition(Host *host, Item *item);
+void write_host_definitions(Host *host);
 
 // host_variables.c
-void write_slots(Host *host, const Item *item, const GPtrArray *mentions);
+// Maps an index in the closure to an array of the variables whose types must be written before that item.
+GHashTable *plan_replays(const Host *host);
+void write_types(Host *host, const GPtrArray *variables);
+// Adds the names of the variables that compiling this one's declaration again reaches through slots.
+void add_slots_of_replay(const Scope *scope, const Variable *variable, GPtrArray *names);
+void write_slots(Host *host, const GPtrArray *mentions);
 void write_slot_update(Host *host, const char *name);
 void write_bindings(Host *host);
 
 // host_statements.c
+void write_statement(Host *host, Item *statement, BoundVariable *bound, void *data);
 void write_statements(Host *host);

@@ -1,73 +1,99 @@
-// Writes a definition into the host's unit, so that all cells share its state.
+// Writes definitions into the host's unit, in a form that lets the runner share them between cells (see
+// runner/relocations.h): with external linkage, and with a guard on each variable that has a constructor.
 #include "cell/host.h"
 #include "cell/view.h"
 
-static bool holds_state(const Item *item) {
-    if (item->kind == ITEM_GLOBAL)
-        return true;
-    if (item->is_device || !item->body_index)
+static const Variable *slot_variable(void *data, const char *name) {
+    const Host *host = data;
+    const Variable *variable =
+        g_hash_table_contains(host->slots, name) ? scope_variable(host->scope, name) : NULL;
+    if (!variable || variable->type || variable->is_buffer)
+        return variable;
+    const Item *item = variable->declaration; // which has not run yet
+    return token_is(item_token(item, MAX(item->name_index - 1, 0)), "&") ? NULL : variable;
+}
+
+// Where a specifier can go: after any template header, language linkage and attributes.
+static Token *start_of_specifiers(Tokens *tokens) {
+    const Token *token = skip_template_headers(tokens_begin(tokens));
+    if (token_is(token, "extern") && token[1].kind == TOKEN_LITERAL)
+        token += 2;
+    while (token_is(token, "[") || token_is(token, "alignas"))
+        token = token_skip(token + token_is(token, "alignas"));
+    return tokens_begin(tokens) + (token - tokens_begin(tokens));
+}
+
+// The statics of a function have symbols only if it is inline.
+static bool must_be_inline(const Item *item) {
+    if (item->is_prototype)
         return false;
-    for (const Token *token = item_token(item, item->body_index); token->kind; token++) {
-        Specifiers specifiers;
-        Declarator declarator;
-        if (token_is(token, "static") && parse_declaration(token, NULL, &specifiers, &declarator) &&
-            !declarator.body && !tokens_contain(token, specifiers.end, "const constexpr __shared__"))
-            return true;
+    return item->kind != ITEM_FUNCTION ||
+           (item->body_index && tokens_contain(item_token(item, item->body_index), tokens_end(item->tokens),
+                                               "static thread_local"));
+}
+
+// Each token keeps its index.
+static void give_linkage(Tokens *tokens, const Item *item) {
+    Token *start = start_of_specifiers(tokens), *name = tokens_begin(tokens) + item->name_index;
+    if (token_is(name, "[")) // a structured binding can't be inline
+        return;
+    for (Token *token = start; token < name; token += token_skip(token) - token)
+        if (token_is(token, "static"))
+            token->text = g_intern_static_string("");
+    if (must_be_inline(item) && !tokens_contain(start, name, "inline __inline__ __inline __forceinline__")) {
+        g_autofree char *text = g_strconcat("inline ", start->text, NULL);
+        start->text = g_intern_string(text);
     }
-    return false;
 }
 
-static bool name_holds_state(Host *host, const char *name) {
-    gpointer known;
-    if (g_hash_table_lookup_extended(host->stateful, name, NULL, &known))
-        return known != NULL;
-    const GPtrArray *items = scope_items(host->scope, SIDE_HOST, name);
-    bool holds = false;
-    for (guint index = 0; index < items->len && !holds; index++)
-        holds = holds_state(items->pdata[index]);
-    g_hash_table_insert(host->stateful, (gpointer)name, GINT_TO_POINTER(holds));
-    return holds;
+static bool is_shared(const Host *host, const Item *item) {
+    if (host->reading->is_program)
+        return false;
+    return item->kind == ITEM_GLOBAL || (item->kind == ITEM_FUNCTION && item->is_host) ||
+           (item->kind == ITEM_CONSTANT && host->view == VIEW_HOST);
 }
 
-// The loader gives all objects one copy of an inline function's statics and of an inline variable. A
-// namespace named by their text's hash makes that one copy for each version.
-static void write_stateful(Host *host, const Item *item, const Tokens *tokens) {
-    g_autoptr(Tokens) changed = tokens_new();
-    const Token *first = tokens_begin(tokens), *start = skip_template_headers(first);
-    const Token *name = first + item->name_index;
-    start += token_is(start, "extern") && start[1].kind == TOKEN_LITERAL ? 2 : 0;
-    tokens_append(changed, first, start);
-    if (item->kind != ITEM_TYPE && !item->is_prototype)
-        tokens_add(changed, start, TOKEN_NAME, "inline");
-    for (const Token *token = start; token->kind; token++)
-        if (token >= name || !token_in(token, "static inline"))
-            tokens_append(changed, token, token + 1);
-    g_autofree char *hash = graph_hash(host->unit->graph, item->names->pdata[0]);
-    g_autofree char *opening =
-        g_strdup_printf("inline namespace __wb_%s __attribute__((visibility(\"default\"))) {", hash);
-    bool is_wrapped = !item->is_attached && !item->is_special; // those belong to what they complete
-    write_host_tokens(host, changed, item, is_wrapped ? opening : "", is_wrapped ? "}" : "");
+// Every use of a replaced operator new must go through the runner, so the compiler must not bind it itself.
+static const char *attributes_of(const Host *host, const Item *item) {
+    const Token *name = item_token(item, item->name_index);
+    if (item->kind != ITEM_FUNCTION || !is_shared(host, item) || item->is_device || item->names->len ||
+        item->is_template || !token_is(name, "operator") || !token_in(name + 1, "new delete"))
+        return "";
+    return must_be_inline(item) ? "__attribute__((used, noinline))" : "__attribute__((weak))";
 }
 
-void write_host_definition(Host *host, Item *item) {
+static void write_one_definition(Host *host, Item *item) {
     const View *view = item_view(item, host->view);
     const Item *twin = host->view == VIEW_WHOLE ? scope_twin(host->scope, SIDE_DEVICE, item) : NULL;
     twin = twin && !items_read_alike(twin, item) ? twin : NULL;
-    write_slots(host, item, view->mentions);
+    if (item->kind != ITEM_CONSTANT && !item->is_device)
+        write_slots(host, view->mentions);
     if (twin) {
         write_line(host->writer, "#ifdef __CUDA_ARCH__");
         write_host_tokens(host, twin->tokens, twin, "", "");
         write_line(host->writer, "#else");
     }
-    if (host->reading->is_program && item->name && !strcmp(item->name, "main"))
-        write_host_tokens(host, view->tokens, item, "__attribute__((visibility(\"default\")))", "");
-    else if (!host->reading->is_program && !item->is_device && item->names->len &&
-             name_holds_state(host, item->names->pdata[0]))
-        write_stateful(host, item, view->tokens);
-    else
-        write_host_tokens(host, view->tokens, item, "", "");
+    g_autoptr(Tokens) linked = tokens_new();
+    tokens_append(linked, tokens_begin(view->tokens), tokens_end(view->tokens));
+    if (is_shared(host, item))
+        give_linkage(linked, item);
+    g_autoptr(Tokens) rewritten = rewrite_decltype(linked, slot_variable, host);
+    write_host_tokens(host, rewritten, item, attributes_of(host, item), "");
     if (twin)
         write_line(host->writer, "#endif");
     if (item_is_symbol(item))
         g_ptr_array_add(host->unit->symbols, item);
+}
+
+void write_host_definitions(Host *host) {
+    const GPtrArray *items = host->unit->closure->items;
+    g_autoptr(GHashTable) replays = plan_replays(host);
+    for (guint index = 0; index <= items->len; index++) {
+        const GPtrArray *variables = g_hash_table_lookup(replays, GUINT_TO_POINTER(index));
+        if (variables)
+            write_types(host, variables);
+        if (index < items->len)
+            write_one_definition(host, items->pdata[index]);
+    }
+    write_types(host, host->unit->bound);
 }

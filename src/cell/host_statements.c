@@ -1,15 +1,78 @@
 // The statements become the body of __wb_cell(), whose frame the runner keeps: so a top-level variable is a
 // true local, and a later cell binds a reference to it by name and type.
 #include "cell/host.h"
+#include "cell/lexer.h"
+
+// The first `static` or `thread_local` of a declaration inside a variable's own, as in the body of a lambda.
+static bool starts_inner_static(const Item *statement, const Token *token) {
+    return token > item_token(statement, statement->name_index) && token_in(token, "static thread_local") &&
+           !token_in(token - 1, "static thread_local");
+}
+
+static bool has_inner_statics(const Item *statement) {
+    const Token *first = item_token(statement, 0), *end = tokens_end(statement->tokens);
+    return statement->kind == ITEM_VARIABLE && !tokens_contain(first, end, "__device__") &&
+           tokens_contain(item_token(statement, statement->name_index), end, "static thread_local");
+}
+
+// Later cells compile a lambda again, inside another function. A tag lets its statics be known in each.
+static Tokens *tag_statics(Host *host, Item *statement) {
+    if (!has_inner_statics(statement))
+        return g_array_ref(statement->tokens);
+    Tokens *tagged = tokens_new();
+    for (const Token *token = item_token(statement, 0); token->kind; token++) {
+        tokens_append(tagged, token, token + 1);
+        if (starts_inner_static(statement, token))
+            lex_append(tagged, token, "__attribute__((abi_tag(\"" STATIC_TAG "%u_%td\")))",
+                       host->unit->tagged->len, token - item_token(statement, 0));
+    }
+    g_ptr_array_add(host->unit->tagged, statement);
+    return tagged;
+}
+
+void write_statement(Host *host, Item *statement, BoundVariable *bound, void *data) {
+    g_autoptr(Tokens) tagged = tag_statics(host, statement);
+    g_autoptr(Tokens) rewritten = rewrite_decltype(tagged, bound, data);
+    write_host_tokens(host, rewritten, NULL, NULL, NULL);
+}
+
+static const Variable *look_up(void *references, const char *name) {
+    return g_hash_table_lookup(references, name);
+}
+
+// Tells the runner of a variable, with what only the compiler knows of it.
+static void write_declare(Host *host, const Variable *variable) {
+    const Item *item = variable->declaration;
+    const Token *first = item_token(item, 0), *name = item_token(item, item->name_index);
+    write_code(host->writer, "__wb::declare(\"%1$s\", %1$s, sizeof %1$s, WB_REFERENCE_TRAITS(%1$s)",
+               variable->name);
+    if (token_is(name, "[") && token_in(name - 1, "& &&"))
+        write_code(host->writer, "| WB_BINDING");
+    else if (item->is_constexpr)
+        write_code(host->writer, "| WB_CONSTANT");
+    else if (tokens_contain(first, name, "const") && !tokens_contain(first, name, "* & && ["))
+        write_code(host->writer, "| WB_CONSTANT_TRAIT(%s)", variable->name);
+    write_code(host->writer, ", 0);");
+}
 
 void write_statements(Host *host) {
-    write_code(host->writer, "WB_EXPORT __wb::Status __wb_cell() {");
+    const GPtrArray *statements = host->reading->statements;
+    bool shares_statics = false; // those of an inline function have symbols that the runner can bind
+    for (guint index = 0; index < statements->len; index++)
+        shares_statics |= has_inner_statics(statements->pdata[index]);
+    g_autoptr(GHashTable) references = g_hash_table_new(NULL, NULL); // name -> Variable
+    for (guint index = 0; index < host->unit->bound->len; index++) {
+        Variable *variable = host->unit->bound->pdata[index];
+        g_hash_table_insert(references, (gpointer)variable->name, variable);
+    }
+    write_code(host->writer, "WB_EXPORT %s__wb::Status __wb_cell() {",
+               shares_statics ? "__attribute__((used)) inline " : "");
     write_bindings(host);
     g_autoptr(GHashTable) in_block = g_hash_table_new(NULL, NULL);
     int depth = 1;
     write_code(host->writer, "{");
-    for (guint index = 0; index < host->reading->statements->len; index++) {
-        Item *statement = host->reading->statements->pdata[index];
+    for (guint index = 0; index < statements->len; index++) {
+        Item *statement = statements->pdata[index];
         guint name_count = statement->kind == ITEM_VARIABLE ? statement->names->len : 0;
         for (guint at = 0; at < name_count; at++) {
             if (!g_hash_table_add(in_block, statement->names->pdata[at])) { // declared again
@@ -18,15 +81,16 @@ void write_statements(Host *host) {
             }
         }
         write_code(host->writer, "warpbook_at(%u);", index);
-        write_host_tokens(host, statement->tokens, NULL, NULL, NULL);
+        write_statement(host, statement, look_up, references);
         for (guint at = 0; at < name_count; at++) {
             const Variable *variable =
                 reading_declared(host->reading, statement, statement->names->pdata[at]);
             if (scope_variable(host->scope, variable->name) == variable)
                 write_slot_update(host, variable->name);
+            g_hash_table_insert(references, (gpointer)variable->name,
+                                variable->is_buffer ? (gpointer)variable : NULL);
             if (!variable->is_buffer && !variable->is_parameter)
-                write_code(host->writer, "__wb::declare(\"%s\", %s, sizeof %s, 0);", variable->name,
-                           variable->name, variable->name);
+                write_declare(host, variable);
         }
     }
     write_code(host->writer, "return 0;");

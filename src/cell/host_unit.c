@@ -40,6 +40,28 @@ static void gather_statements(Host *host) {
     }
 }
 
+static void bind_slots(Host *host, const GPtrArray *names) {
+    for (guint index = 0; index < names->len; index++)
+        if (scope_variable(host->scope, names->pdata[index]) ==
+            scope_variable(host->reading->before, names->pdata[index]))
+            bind(host, names->pdata[index]);
+}
+
+static void gather_uses_of_definition(Host *host, Item *item) {
+    if (!item->is_device)
+        bind_slots(host, item_view(item, host->view)->mentions);
+}
+
+static void gather_uses_of_variable(Host *host, Variable *variable) {
+    g_autoptr(GPtrArray) mentions = g_ptr_array_new(), slots = g_ptr_array_new();
+    variable_mentions(variable, mentions);
+    closure_add_names(host->unit->closure, mentions);
+    g_autoptr(GPtrArray) replayed = variables_replayed(&(GPtrArray){(gpointer *)&variable, 1});
+    for (guint index = 0; index < replayed->len; index++)
+        add_slots_of_replay(host->scope, replayed->pdata[index], slots);
+    bind_slots(host, slots);
+}
+
 static void gather(Host *host) {
     const Reading *reading = host->reading;
     HostUnit *unit = host->unit;
@@ -53,18 +75,13 @@ static void gather(Host *host) {
             closure_add_item(unit->closure, item);
     }
     gather_statements(host);
-    for (guint index = 0; index < unit->closure->items->len; index++) {
-        const View *view = item_view(unit->closure->items->pdata[index], host->view);
-        for (guint at = 0; at < view->mentions->len; at++)
-            if (!((Item *)unit->closure->items->pdata[index])->is_device &&
-                scope_variable(host->scope, view->mentions->pdata[at]) ==
-                    scope_variable(reading->before, view->mentions->pdata[at]))
-                bind(host, view->mentions->pdata[at]);
-    }
-    for (guint index = 0; index < unit->bound->len; index++) {
-        g_autoptr(GPtrArray) mentions = g_ptr_array_new();
-        variable_mentions(unit->bound->pdata[index], mentions);
-        closure_add_names(unit->closure, mentions);
+    // A variable's type leads to definitions, which may use further variables.
+    for (guint item_count = 0, bound_count = 0;
+         item_count < unit->closure->items->len || bound_count < unit->bound->len;) {
+        if (item_count < unit->closure->items->len)
+            gather_uses_of_definition(host, unit->closure->items->pdata[item_count++]);
+        else
+            gather_uses_of_variable(host, unit->bound->pdata[bound_count++]);
     }
 }
 
@@ -128,13 +145,14 @@ bool host_unit_init(HostUnit *unit, const Reading *reading, ViewKind view, GErro
                        .graph = graph_new(reading->draft, SIDE_HOST, VIEW_HOST, false),
                        .bound = g_ptr_array_new(),
                        .symbols = g_ptr_array_new(),
+.tagged = g_ptr_array_new(),
                        .numbers = g_array_new(FALSE, FALSE, sizeof(int)),
                        .sites = g_array_new(FALSE, FALSE, sizeof(Position))};
     writer_init(&unit->writer);
     needs_init(&unit->needs);
-    g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL), stateful = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL), types = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) bound = g_hash_table_new(NULL, NULL);
-    Host host = {unit, &unit->writer, reading, reading->draft, view, slots, stateful, bound};
+    Host host = {unit, &unit->writer, reading, reading->draft, view, slots, types, bound};
     gather(&host);
     if (!scan_all(&host, error))
         return false;
@@ -142,19 +160,13 @@ bool host_unit_init(HostUnit *unit, const Reading *reading, ViewKind view, GErro
         write_line(host.writer, "#include <warpbook/host.h>");
     write_unit_head(host.writer, &unit->needs, unit->closure, reading->is_program);
     guint renamed_constants = unit->writer.renamed->len;
-    for (guint index = 0; index < unit->closure->items->len; index++)
-        write_host_definition(&host, unit->closure->items->pdata[index]);
+    write_host_definitions(&host);
     g_ptr_array_set_size(unit->writer.renamed,
                          (gint)renamed_constants); // statements have the variables themselves
     if (!reading->is_program)
         write_statements(&host);
     write_tables(&host);
-    return host.replay_count <= MAX_REPLAYED_CAPTURES ||
-           fail(
-               error, ERROR_USAGE,
-               "the lambdas from earlier cells that this one uses lead, through each other, to more than the "
-               "limit of %d variables.\nMake them functions, or use them in the cell that declares them.",
-               MAX_REPLAYED_CAPTURES);
+    return true;
 }
 
 void host_unit_clear(HostUnit *unit) {
@@ -166,6 +178,7 @@ void host_unit_clear(HostUnit *unit) {
     graph_free(unit->graph);
     g_ptr_array_unref(unit->bound);
     g_ptr_array_unref(unit->symbols);
+    g_ptr_array_unref(unit->tagged);
     g_array_unref(unit->numbers);
     g_array_unref(unit->sites);
 }

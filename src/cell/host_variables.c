@@ -1,34 +1,77 @@
 // How a unit reaches the variables of earlier cells.
 #include "cell/host.h"
 #include "cell/mentions.h"
+#include "cell/view.h"
 
-static void write_type(Host *host, const Variable *variable, const char *alias);
+static guint write_type(Host *host, const Variable *variable);
 
-static void write_reference(Host *host, const char *name, const char *alias) {
-    write_code(host->writer, "%s &%s = *(%s *)warpbook_variable(\"%s\");", alias, name, alias, name);
+static void write_binding(Host *host, const Variable *variable) {
+    guint type = GPOINTER_TO_UINT(g_hash_table_lookup(host->types, variable));
+    const char *name = variable->name;
+    if (variable->constant)
+        write_code(host->writer, "constexpr __wb_type_%u %s = (__wb_type_%u)%s;", type, name, type,
+                   variable->constant);
+    else
+        write_code(host->writer, "%s__wb_type_%u &%s = *(__wb_type_%u *)warpbook_%s(\"%s\");",
+                   variable_is_static(variable) ? "static " : "", type, name, type,
+                   variable->is_buffer ? "buffer" : "variable", name);
+}
+
+// The variable that a declaration found among the locals of its cell, under this name; or NULL.
+static const Variable *captured(void *data, const char *name) {
+    const Variable *variable = data;
+    for (guint index = 0; index < variable->captures->len; index++) {
+        const Variable *each = variable->captures->pdata[index];
+        if (each->name == name && each->type && !variable_is_static(each))
+            return each;
+    }
+    return NULL;
+}
+
+// A static variable is not captured; nor is one that has since taken the name of a definition.
+void add_slots_of_replay(const Scope *scope, const Variable *variable, GPtrArray *names) {
+    const GPtrArray *mentions = item_view(variable->declaration, VIEW_HOST)->mentions;
+    for (guint index = 0; index < mentions->len; index++) {
+        const Variable *latest = scope_variable(scope, mentions->pdata[index]);
+        if (latest && latest->name != variable->name && !captured((void *)variable, latest->name) &&
+            (latest->changed_at || variable_is_static(latest)))
+            names_add(names, latest->name);
+    }
 }
 
 // The declaration is compiled again, beside variables of the same types, and never run. nvcc would spell out
 // a template's argument, and can't for a type with no name; so no template helps.
-static void write_replay(Host *host, const Variable *variable, const char *alias) {
-    write_code(host->writer, "auto %s_replay = [] {", alias);
-    for (guint index = 0; index < variable->captures->len && host->replay_count <= MAX_REPLAYED_CAPTURES;
-         index++) {
-        const Variable *captured = variable->captures->pdata[index];
-        g_autofree char *inner = g_strdup_printf("__wb_captured_%d", host->replay_count++);
-        if (!captured->type)
-            continue;
-        write_type(host, captured, inner);
-        write_reference(host, captured->name, inner);
+static void write_replay(Host *host, const Variable *variable, guint number) {
+    Writer *writer = host->writer;
+    g_autoptr(GPtrArray) slots = g_ptr_array_new(), locals = g_ptr_array_new();
+    add_slots_of_replay(host->scope, variable, slots);
+    write_slots(host, slots);
+    for (guint index = 0; index < variable->captures->len; index++) {
+        const Variable *each = variable->captures->pdata[index];
+        if (captured((void *)variable, each->name))
+            g_ptr_array_add(locals, (gpointer)each);
     }
-    write_code(host->writer, "{");
-    write_host_tokens(host, variable->declaration->tokens, NULL, NULL, NULL);
-    write_code(host->writer, "return (__typeof__(%s) *)0; } }; typedef __typeof__(*%s_replay()) %s;",
-               variable->name, alias, alias);
+    write_types(host, locals);
+    GPtrArray *renamed = writer->renamed;
+    g_autoptr(GPtrArray) unhidden = writer->renamed = g_ptr_array_copy(renamed, NULL, NULL);
+    write_code(writer, "inline auto __wb_replay_%u() {", number);
+    for (guint index = 0; index < locals->len; index++) {
+        write_binding(host, locals->pdata[index]);
+        g_ptr_array_remove(unhidden, (gpointer)((const Variable *)locals->pdata[index])->name);
+    }
+    write_code(writer, "{");
+    write_statement(host, variable->declaration, captured, (void *)variable);
+    writer->renamed = renamed;
+    write_code(
+        writer,
+        "static_assert(sizeof %1$s == %2$zu, \"%1$s no longer fits the definitions that it uses: run its "
+        "declaration again\"); return (__typeof__(%1$s) *)0; } } "
+        "typedef __typeof__(*__wb_replay_%3$u()) __wb_type_%3$u;",
+        variable->name, variable->bytes, number);
 }
 
 // Before its declaration has run, a variable's type is that of the declaration without its initializer.
-static void write_declared_type(Host *host, const Item *item, const char *alias) {
+static void write_declared_type(Host *host, const Item *item, guint number) {
     Specifiers specifiers;
     Declarator declarator;
     parse_declaration(item_token(item, 0), NULL, &specifiers, &declarator);
@@ -36,22 +79,63 @@ static void write_declared_type(Host *host, const Item *item, const char *alias)
     for (const Token *token = specifiers.begin; token < declarator.name; token++)
         if (!token_in(token, "static constexpr thread_local"))
             write_tokens(host->writer, token, token + 1);
-    write_code(host->writer, "%s", alias);
+    write_code(host->writer, "__wb_type_%u", number);
     const Token *end = declarator.parameters ? declarator.parameters : declarator.initializer;
     write_tokens(host->writer, declarator.name + 1, end ? end : declarator.end);
     write_code(host->writer, ";");
 }
 
-static void write_type(Host *host, const Variable *variable, const char *alias) {
+// Each is written once, at namespace scope, so that all uses of a lambda agree on its type.
+static guint write_type(Host *host, const Variable *variable) {
+    gpointer known;
+    if (g_hash_table_lookup_extended(host->types, variable, NULL, &known))
+        return GPOINTER_TO_UINT(known);
+    guint number = g_hash_table_size(host->types);
+    g_hash_table_insert(host->types, (gpointer)variable, GUINT_TO_POINTER(number));
     if (!variable->type) {
-        write_declared_type(host, variable->declaration, alias);
+        write_declared_type(host, variable->declaration, number);
     } else if (variable_needs_replay(variable)) {
-        write_replay(host, variable, alias);
+        write_replay(host, variable, number);
     } else {
-        write_code(host->writer, "using %s =", alias);
+        write_code(host->writer, "using __wb_type_%u =", number);
         write_tokens(host->writer, tokens_begin(variable->type), tokens_end(variable->type));
         write_code(host->writer, ";");
     }
+    return number;
+}
+
+void write_types(Host *host, const GPtrArray *variables) {
+    for (guint index = 0; index < variables->len; index++)
+        write_type(host, variables->pdata[index]);
+}
+
+static gint compare_declarations(gconstpointer one, gconstpointer other) {
+    guint first = (*(Variable *const *)one)->declaration->serial;
+    guint second = (*(Variable *const *)other)->declaration->serial;
+    return (first > second) - (first < second);
+}
+
+// The declaration must see the definitions that it saw at first, and no later overload.
+static guint place_of_replay(const GPtrArray *items, const Item *declaration) {
+    guint end = items->len;
+    while (end > 0 && ((Item *)items->pdata[end - 1])->place > declaration->serial &&
+           ((Item *)items->pdata[end - 1])->cell != declaration->cell)
+        end--;
+    return end;
+}
+
+GHashTable *plan_replays(const Host *host) {
+    g_autoptr(GPtrArray) replayed = variables_replayed(host->unit->bound);
+    g_ptr_array_sort(replayed, compare_declarations);
+    GHashTable *plan = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint index = 0; index < replayed->len; index++) {
+        Variable *variable = replayed->pdata[index];
+        gpointer place = GUINT_TO_POINTER(place_of_replay(host->unit->closure->items, variable->declaration));
+        if (!g_hash_table_contains(plan, place))
+            g_hash_table_insert(plan, place, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(plan, place), variable);
+    }
+    return plan;
 }
 
 static bool opens_std(const Scope *scope) {
@@ -72,22 +156,33 @@ static bool may_have_slot(const Host *host, const Variable *variable) {
            !(is_standard_type_or_object(variable->name) && opens_std(host->scope));
 }
 
-// A host function reaches a top-level variable through a reference that the cell sets before it is called.
-void write_slots(Host *host, const Item *item, const GPtrArray *mentions) {
-    for (guint index = 0; index < mentions->len && item->kind != ITEM_CONSTANT && !item->is_device; index++) {
+// A host function reaches a top-level variable through a reference that the cell sets before it is called. An
+// earlier cell's variable is there already, for the constructors of namespace variables.
+static void write_slot(Host *host, const Variable *variable) {
+    guint type = write_type(host, variable), slot = g_hash_table_size(host->slots);
+    if (g_hash_table_contains(host->slots, variable->name))
+        return;
+    bool is_renamed = clashes_with_library(variable->name) && !is_standard_type_or_object(variable->name);
+    g_autofree char *name = g_strconcat(is_renamed ? "__wb_c_" : "", variable->name, NULL);
+    write_code(host->writer, "const volatile void *__wb_slot_%u", slot);
+    if (variable == scope_variable(host->reading->before, variable->name))
+        write_code(host->writer, "= warpbook_%s(\"%s\")", variable->is_buffer ? "buffer" : "variable",
+                   variable->name);
+    if (variable->constant)
+        write_code(host->writer, "; constexpr __wb_type_%u %s = (__wb_type_%u)%s;", type, name, type,
+                   variable->constant);
+    else
+        write_code(host->writer, "; extern __wb_type_%u &%s __asm__(\"__wb_slot_%u\");", type, name, slot);
+    g_hash_table_insert(host->slots, (gpointer)variable->name, GUINT_TO_POINTER(slot));
+    if (is_renamed)
+        names_add(host->writer->renamed, variable->name);
+}
+
+void write_slots(Host *host, const GPtrArray *mentions) {
+    for (guint index = 0; index < mentions->len; index++) {
         const Variable *variable = scope_variable(host->scope, mentions->pdata[index]);
-        if (!variable || g_hash_table_contains(host->slots, variable->name) || !may_have_slot(host, variable))
-            continue;
-        guint slot = g_hash_table_size(host->slots);
-        g_autofree char *alias = g_strdup_printf("__wb_slot_type_%u", slot);
-        write_type(host, variable, alias);
-        bool is_renamed = clashes_with_library(variable->name) && !is_standard_type_or_object(variable->name);
-        write_code(host->writer,
-                   "const volatile void *__wb_slot_%u; extern %s &%s%s __asm__(\"__wb_slot_%u\");", slot,
-                   alias, is_renamed ? "__wb_c_" : "", variable->name, slot);
-        g_hash_table_insert(host->slots, (gpointer)variable->name, GUINT_TO_POINTER(slot));
-        if (is_renamed)
-            names_add(host->writer->renamed, variable->name);
+        if (variable && may_have_slot(host, variable))
+            write_slot(host, variable);
     }
 }
 
@@ -100,13 +195,7 @@ void write_slot_update(Host *host, const char *name) {
 void write_bindings(Host *host) {
     for (guint index = 0; index < host->unit->bound->len; index++) {
         const Variable *variable = host->unit->bound->pdata[index];
-        g_autofree char *alias = g_strdup_printf("__wb_type_%u", index);
-        write_type(host, variable, alias);
-        if (variable->is_buffer)
-            write_code(host->writer, "%s &%s = *(%s *)warpbook_buffer(\"%s\");", alias, variable->name, alias,
-                       variable->name);
-        else
-            write_reference(host, variable->name, alias);
+        write_binding(host, variable);
         if (scope_variable(host->scope, variable->name) == variable)
             write_slot_update(host, variable->name);
     }

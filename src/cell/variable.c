@@ -22,6 +22,7 @@ static void variable_clear(gpointer data) {
     g_clear_pointer(&variable->type, g_array_unref);
     g_ptr_array_unref(variable->captures);
     g_free(variable->layout);
+    g_free(variable->constant);
     g_free(variable->stale_code);
 }
 
@@ -36,9 +37,9 @@ void variable_set_type(Variable *variable, const char *type) {
     variable->type = tokens_new();
     bool is_qualified = false;
     for (Token *token = tokens_begin(tokens); token->kind; token++) {
-        // Inline namespaces: ours, and those in which libraries name their version and target.
-        bool is_inline = (g_str_has_prefix(token->text, "__wb_") && !token_is(token, "__wb_cell")) ||
-                         g_str_has_suffix(token->text, "_NS") || token_in(token, "__cxx11 _V2");
+        // The inline namespaces in which libraries name their version and target.
+        bool is_inline = token_in(token, "__cxx11 _V2") ||
+                         (g_str_has_suffix(token->text, "_NS") && strstr(token->text, "_SM_"));
         if (is_inline && token_is(token + 1, "::")) {
             token[2].spaced = token->spaced;
             token++;
@@ -52,10 +53,42 @@ void variable_set_type(Variable *variable, const char *type) {
         g_ptr_array_set_size(variable->captures, 0);
 }
 
+// g++ writes `<lambda(int)>`, `<unnamed struct>` and `f()::Local`; clang writes `(lambda at ...)`.
+static bool has_no_name(const Tokens *type) {
+    for (const Token *token = tokens_begin(type); token->kind; token++) {
+        if (token_is(token, "<") && token_is(token + 1, "lambda") && token_is(token + 2, "("))
+            return true;
+        if (token_in(token, "< (") && token_in(token + 1, "lambda unnamed") &&
+            token_in(token + 2, "at struct class union enum"))
+            return true;
+        if (token_in(token, ") const") && token_is(token + 1, "::"))
+            return true;
+    }
+    return false;
+}
+
 bool variable_needs_replay(const Variable *variable) {
-    return variable->type && variable->declaration &&
-           tokens_contain(tokens_begin(variable->type), tokens_end(variable->type),
-                          "__wb_cell lambda unnamed");
+    return variable->type && variable->declaration && has_no_name(variable->type);
+}
+
+GPtrArray *variables_replayed(const GPtrArray *variables) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    g_ptr_array_extend(pending, (GPtrArray *)variables, NULL, NULL);
+    GPtrArray *replayed = g_ptr_array_new();
+    for (guint index = 0; index < pending->len; index++) {
+        Variable *variable = pending->pdata[index];
+        if (variable_needs_replay(variable) && g_hash_table_add(seen, variable)) {
+            g_ptr_array_add(replayed, variable);
+            g_ptr_array_extend(pending, variable->captures, NULL, NULL);
+        }
+    }
+    return replayed;
+}
+
+bool variable_is_static(const Variable *variable) {
+    const Item *item = variable->declaration;
+    return item && tokens_contain(item_token(item, 0), item_token(item, item->name_index), "static");
 }
 
 void variable_mentions(const Variable *variable, GPtrArray *mentions) {

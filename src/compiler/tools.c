@@ -143,12 +143,15 @@ static bool uses_special_maths(const char *text) {
     return false;
 }
 
+// The runner decides which symbols cells share. Without this, the loader would, by their names alone.
+static const char NO_UNIQUE_SYMBOLS[] = "-fno-gnu-unique";
+
 void tools_add_host_command(const Tools *tools, const Unit *unit, const Flags *flags, GPtrArray *command) {
     words_extend(command, tools->host);
     words_add(command, flags->is_cpp20 ? "-std=c++20" : "-std=gnu++17", "-fPIC", "-pipe",
-              "-fvisibility=hidden", "-Wformat", "-fdiagnostics-color=never");
+              "-fno-semantic-interposition", "-Wformat", "-fdiagnostics-color=never");
     if (!tools->host_is_clang)
-        words_add(command, "-fmax-errors=20");
+        words_add(command, "-fmax-errors=20", NO_UNIQUE_SYMBOLS);
     if (unit->kind == UNIT_HOST && !uses_special_maths(unit->text))
         words_add(command, "-D_GLIBCXX_BITS_SPECFUN_H");
     words_add(command, "-isystem", tools->include_dir);
@@ -252,10 +255,13 @@ bool tools_add_nvcc_command(const Tools *tools, const Unit *unit, const Flags *f
                     "install 'warpbook[toolkit]'`, or set CUDA_HOME to a full toolkit.",
                     tools->toolkit->home);
     g_autofree char *target = flags_target(flags, unit->architecture);
-    words_add(command, nvcc, "-shared", "-Xcompiler", "-fPIC", "-Xlinker", "-Bsymbolic-functions",
-              "--no-compress", "--extended-lambda", "--expt-relaxed-constexpr",
+    words_add(command, nvcc, "-shared", "-Xcompiler", "-fPIC", "--no-compress", "--extended-lambda", "--expt-relaxed-constexpr",
               "-Wno-deprecated-gpu-targets");
     words_printf(command, "-arch=sm_%s", target);
+    if (!tools->host_is_clang)
+        words_add(command, "-Xcompiler", NO_UNIQUE_SYMBOLS);
+    if (unit->folder) // a whole program, whose constructors run before the runner can bind its symbols
+        words_add(command, "-Xlinker", "-Bsymbolic-functions");
     if (!tools->host[1])
         words_add(command, "-ccbin", tools->host[0]);
     if (!contains(flags->nvcc, "-std"))

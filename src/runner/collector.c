@@ -17,14 +17,14 @@ enum { MAX_PENDING_FRAMES = 32, MAX_PENDING_BYTES = 64 << 20 };
 
 static bool has_destructors(const Frame *frame) {
     for (guint index = 0; frame->may_return && index < frame->variables->len; index++)
-        if (((Variable *)frame->variables->pdata[index])->has_destructor)
+        if (((Variable *)frame->variables->pdata[index])->traits & WB_DESTRUCTOR)
             return true;
     return false;
 }
 
 static bool has_only_numbers(const Frame *frame) {
     for (guint index = 0; index < frame->variables->len; index++)
-        if (!((Variable *)frame->variables->pdata[index])->is_plain)
+        if (!(((Variable *)frame->variables->pdata[index])->traits & WB_PLAIN))
             return false;
     return true;
 }
@@ -130,7 +130,7 @@ static bool owns_memory_in_use(Reach *reach, const Frame *frame) {
     reach->data = &ownership;
     for (guint index = 0; index < frame->variables->len; index++) {
         const Variable *variable = frame->variables->pdata[index];
-        if (variable->has_destructor)
+        if (variable->traits & WB_DESTRUCTOR)
             reach_add(reach, reach_find(reach, variable->address), NULL);
     }
     reach_spread(reach);

@@ -11,6 +11,7 @@
 #include "runner/holdings.h"
 #include "runner/launches.h"
 #include "runner/streams.h"
+#include "runner/targets.h"
 #include "runner/threads.h"
 #include "runner/trace.h"
 #include "runner/values.h"
@@ -198,9 +199,13 @@ json_t *execution_run(json_t *request, int *descriptor) {
     if (json_array_size(shared))
         send_message(json_pack("{s:s, s:O}", "event", "shared", "names", shared), -1);
     json_decref(shared);
-    frames_run((void (*)(void))body, objects_current());
     json_array_foreach(json_object_get(request, "forget"), index, name)
         frames_forget_variable(json_string_value(name));
+    json_auto_t *targets = json_array();
+    targets_find(json_object_get(request, "inspect"), true, targets);
+    frames_run((void (*)(void))body, objects_current());
+    targets_find(json_object_get(request, "inspect"), false, targets);
+    set("targets", json_incref(targets));
     if (!is_forked) {
         collector_run();
         leave_streams();

@@ -13,7 +13,7 @@ typedef struct {
     char *address;
     size_t bytes;
     Frame *frame;
-    bool is_plain, has_destructor;
+    int traits; // WbTraits
     BoardNumber *slot; // for a plain number, while it has its name
     Epoch replaced;    // when it lost its name, or 0
 } Variable;
@@ -35,5 +35,7 @@ struct Frame {
 // Oldest first.
 const GPtrArray *frames_all(void);
 bool frames_are_idle(void);
+// The variable that has this name, or NULL.
+const Variable *frames_variable(const char *name);
 // Ends those that are not marked as needed, newest first. Their destructors run.
 void frames_end_unneeded(void);

@@ -4,6 +4,7 @@
 #include "runner/frame.h"
 
 #include <fenv.h>
+#include <math.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -77,7 +78,7 @@ static void give_name(Variable *variable) {
     variable->replaced = 0;
     variable->frame->named++;
     g_hash_table_insert(variables, (gpointer)variable->name, variable);
-    if (variable->slot || !variable->is_plain || strlen(variable->name) >= sizeof variable->slot->name)
+    if (variable->slot || !(variable->traits & WB_PLAIN) || strlen(variable->name) >= sizeof variable->slot->name)
         return;
     if ((variable->slot = find_slot("")))
         g_strlcpy(variable->slot->name, variable->name, sizeof variable->slot->name);
@@ -91,9 +92,13 @@ static Variable *find_variable(const char *name) {
     if (!slot)
         return variable;
     variable = add_variable(&(Variable){g_intern_string(name), g_memdup2(slot->value, sizeof slot->value),
-                                        sizeof slot->value, inherited, .is_plain = true, .slot = slot});
+                                        sizeof slot->value, inherited, .traits = WB_PLAIN, .slot = slot});
     give_name(variable);
     return variable;
+}
+
+const Variable *frames_variable(const char *name) {
+    return g_hash_table_lookup(variables, name);
 }
 
 void *frames_find(const char *name) {
@@ -131,17 +136,37 @@ static char *type_of(const char *function_name, size_t count) {
                  : g_strdup(element);
 }
 
+// A literal that gives a constant's value when it is cast to its type; or NULL.
+static char *literal_of(const Variable *variable) {
+    if (!(variable->traits & WB_CONSTANT))
+        return NULL;
+    union {
+        unsigned long long bits;
+        float narrow;
+        double wide;
+    } value = {0};
+    memcpy(&value, variable->address, variable->bytes);
+    if (!(variable->traits & WB_FLOATING))
+        return g_strdup_printf("%lluULL", value.bits);
+    double number = variable->bytes == sizeof(float) ? value.narrow : value.wide;
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return isfinite(number) ? g_strdup(g_ascii_formatd(text, sizeof text, "%.17e", number)) : NULL;
+}
+
 void warpbook_declare(const char *name, const volatile void *address, const char *type_name, size_t bytes,
-                      size_t count, int is_plain, int has_destructor) {
+                      size_t count, int traits) {
     frames_forget_variable(name);
     Variable *variable = add_variable(
-        &(Variable){g_intern_string(name), (char *)address, bytes, running, is_plain, has_destructor});
+        &(Variable){g_intern_string(name), (char *)address, bytes, running, traits});
     give_name(variable);
     if (variable->slot)
         g_ptr_array_add(in_use, variable);
     g_autofree char *type = type_of(type_name, count);
-    send_message(json_pack("{s:s, s:s, s:s, s:b}", "event", "declare", "name", name, "type", type, "is_plain",
-                           variable->slot != NULL),
+    g_autofree char *constant = literal_of(variable);
+    send_message(json_pack("{s:s, s:s, s:s, s:b, s:I, s:b, s:b, s:s*}", "event", "declare", "name", name, "type", type,
+                           "is_plain", variable->slot != NULL, "bytes", (json_int_t)bytes, "is_lvalue_reference",
+                           traits & WB_LVALUE_REFERENCE, "is_rvalue_reference", traits & WB_RVALUE_REFERENCE,
+                           "constant", constant),
                  -1);
 }
 
@@ -149,6 +174,8 @@ void *warpbook_variable(const char *name) {
     Variable *variable = find_variable(name);
     if (!variable)
         warpbook_refuse("the variable %s has been lost.\nRun the cell that declares it again.", name);
+    if (!running) // an object is being loaded
+        return variable->address;
     if (variable->slot)
         g_ptr_array_add(in_use, variable);
     g_hash_table_add(running->used, variable->frame);

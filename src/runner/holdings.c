@@ -3,15 +3,14 @@
 #include "runner/frame.h"
 #include "runner/images.h"
 #include "runner/reach.h"
+#include "runner/relocations.h"
 #include "runner/rollback.h"
 #include "runner/streams.h"
 #include "runner/threads.h"
 
-// A library's statics, such as Thrust's, hold nothing of the user's. Theirs are in an inline namespace of
-// ours.
+// A library's statics, such as Thrust's, hold nothing of the user's.
 static bool is_users_variable(const Region *region) {
-    return region->kind == REGION_SHARED && strstr(region->name, "__wb_") &&
-           !g_str_has_prefix(region->name, "_ZGV");
+    return region->kind == REGION_SHARED && relocations_is_users_variable(region->name);
 }
 
 json_t *holdings_shared_variables(const void *address) {

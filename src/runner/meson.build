@@ -10,6 +10,7 @@ endforeach
 
 # Cells link only the C library, and find the rest here.
 executable('warpbook-runner', attributes,
+           files('operator_new.c', 'relocations.c', 'targets.c'),
            files('activity.c', 'allocations.c', 'buffer_names.c', 'buffers.c', 'captures.c', 'collector.c',
                  'copies.c', 'crash.c', 'device.c', 'epoch.c', 'errors.c', 'execution.c', 'exit_handlers.c',
                  'frames.c', 'freest.c', 'graphs.c', 'heap.c', 'holdings.c', 'images.c', 'interpose.c', 'kernels.c',

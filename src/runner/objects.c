@@ -2,7 +2,10 @@
 
 #include "runner/execution.h"
 #include "runner/kernels.h"
+#include "runner/operator_new.h"
+#include "runner/relocations.h"
 #include "runner/symbols.h"
+#include "runner/targets.h"
 #include "runner/trace.h"
 
 #include <dlfcn.h>
@@ -25,6 +28,7 @@ struct Object {
     const WbObject *announced;
     int site_count;
     GPtrArray *translated;
+    Bound bound;
     LoadedModule *own_module; // of an object from nvcc
     char *data;
     GBytes *fresh_data; // as it was once the constructors had run; NULL if the object can't be used again
@@ -71,10 +75,22 @@ static const void *connect_to_module(const void *address, const json_t *entry) {
     return handle;
 }
 
+static void begin_use(const json_t *request) {
+    operator_new_replace(current->base, json_object_get(request, "allocator"));
+    targets_use_object(current->base, request);
+}
+
+static void bind_current(const struct link_map *map, const json_t *request) {
+    current->base = (char *)map->l_addr;
+    current->bound = relocations_bind(map, request);
+    begin_use(request);
+}
+
 void warpbook_loaded(const WbObject *object) {
     Dl_info place;
-    dladdr(object, &place);
-    current->base = place.dli_fbase;
+    struct link_map *map;
+    dladdr1(object, &place, (void **)&map, RTLD_DL_LINKMAP);
+    bind_current(map, current->description);
     current->announced = object;
     size_t index;
     json_t *each;
@@ -129,19 +145,19 @@ static int remember_data(struct dl_phdr_info *image, size_t size, void *data) {
     return 1;
 }
 
-// A copy whose data has not changed is as good as a fresh one. The first is never reset, since the variables
-// that all cells share may live in it.
-static Object *find_usable_copy(const GPtrArray *earlier) {
+// A copy whose data has not changed is as good as a fresh one. One that variables of all cells live in is
+// never reset.
+static Object *find_usable_copy(const GPtrArray *earlier, const json_t *request) {
     for (guint index = earlier->len; index-- > 0;) {
         Object *object = earlier->pdata[index];
         size_t bytes;
         const void *fresh = g_bytes_get_data(object->fresh_data, &bytes);
-        if (memcmp(object->data, fresh, bytes) == 0)
+        if (memcmp(object->data, fresh, bytes) == 0 && relocations_suit(&object->bound, request))
             return object;
     }
     for (guint index = 1; index < earlier->len && earlier->len >= MAX_CHANGED_COPIES; index++) {
         Object *object = earlier->pdata[index];
-        if (object->holders)
+        if (object->holders || object->bound.is_home || !relocations_suit(&object->bound, request))
             continue;
         memcpy(object->data, g_bytes_get_data(object->fresh_data, NULL),
                g_bytes_get_size(object->fresh_data));
@@ -208,7 +224,8 @@ static json_t *open_object(json_t *request) {
         return loader_problem();
     struct link_map *map;
     dlinfo(current->library, RTLD_DI_LINKMAP, &map);
-    current->base = (char *)map->l_addr;
+    if (!current->announced)
+        bind_current(map, request);
     object_count++;
     dl_iterate_phdr(remember_data, current);
     return error ? variables_problem(error) : NULL;
@@ -216,6 +233,7 @@ static json_t *open_object(json_t *request) {
 
 static json_t *use_again(Object *object, json_t *request) {
     current = object;
+    begin_use(request);
     own_calls_begin();
     cudaError_t error = object->own_module
                             ? module_use(object->own_module, json_object_get(request, "own_module"))
@@ -234,7 +252,7 @@ json_t *objects_load(json_t *request, int *descriptor) {
     if (failure)
         return failure;
     GPtrArray *earlier = copies_for(request);
-    Object *copy = find_usable_copy(earlier);
+    Object *copy = find_usable_copy(earlier, request);
     if (copy)
         return use_again(copy, request);
     if (object_count == MAX_OBJECTS)

@@ -3,12 +3,14 @@
 #include "base/setting.h"
 #include "compiler/demangle.h"
 #include "compiler/toolkit.h"
+#include "session/build/host_symbols.h"
 #include "session/build/provenance.h"
 #include "session/report/counts.h"
 #include "session/report/findings.h"
 #include "session/report/launch_table.h"
 #include "session/report/outcome.h"
 #include "session/run/changes.h"
+#include "session/run/outdated.h"
 #include "session/run/refusals.h"
 #include "session/run/rollback.h"
 #include "session/run/snapshots.h"
@@ -148,6 +150,7 @@ static bool conclude(Run *run, json_t *reply, GError *failure, GError **error) {
             "here again.",
             json_get_text(reply, "reconnected"));
     changes_mark_stale(run, reply);
+    outdated_warn(run, reply);
     if (has_succeeded)
         changes_drop_unkept(run);
     if (!reply || json_object_get(reply, "fault") || json_get_flag(reply, "has_ended")) {
@@ -183,6 +186,7 @@ static char *cupti_path(void) {
 static json_t *load_request(const Run *run) {
     const RunOptions *options = run->options;
     json_t *request = build_describe(&run->build);
+    host_symbols_describe(&run->build, request);
     json_object_set_new(request, "options",
                         json_pack("{s:b, s:b, s:b, s:i, s:b, s:b}", "is_program", run->reading.is_program,
                                   "timed", run->session->shows_timings && !options->is_quiet, "occupancy",
@@ -240,9 +244,9 @@ static json_t *start_request(const Run *run) {
     json_t *parameters = json_array();
     for (size_t index = 0; index < options->parameter_count; index++)
         json_array_append_new(parameters, json_real(options->parameters[index].value));
-    return json_pack("{s:s, s:o, s:o, s:O}", "request", "run", "parameters", parameters, "guarded",
+    return json_pack("{s:s, s:o, s:o, s:O, s:o}", "request", "run", "parameters", parameters, "guarded",
                      names_array((const char *const *)run->buffers->pdata, run->buffers->len), "forget",
-                     run->forgotten);
+                     run->forgotten, "inspect", outdated_holders(run));
 }
 
 bool execution_finish(Run *run, GError **error) {

@@ -31,13 +31,26 @@ typedef struct {
     const char *(*describe_exception)(void);
 } WbObject;
 
+// What the compiler knows of a top-level variable.
+typedef enum {
+    WB_PLAIN = 1, // a number
+    WB_FLOATING = 2,
+    WB_CONSTANT = 4, // it may be used in constant expressions
+    WB_LVALUE_REFERENCE = 8,
+    WB_RVALUE_REFERENCE = 16,
+    WB_DESTRUCTOR = 32,
+    WB_MAY_POINT = 64,    // its bytes may hold pointers
+    WB_MAY_POINT_ON = 128, // and so may the memory that those point to
+    WB_BINDING = 256, // a structured binding to the part of another object
+} WbTraits;
+
 void warpbook_loaded(const WbObject *object);
 void warpbook_at(int statement);
 void warpbook_finish(int status);
 __attribute__((noreturn)) void warpbook_refuse(const char *format, ...);
 
 void warpbook_declare(const char *name, const volatile void *address, const char *type_name, size_t bytes,
-                      size_t count, int is_plain, int has_destructor);
+                      size_t count, int traits);
 void *warpbook_variable(const char *name);
 void *warpbook_buffer(const char *name); // the address of the pointer that has this name
 double warpbook_parameter(int index);

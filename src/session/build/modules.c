@@ -70,6 +70,20 @@ static char *settings_of(const Session *session, char **flags) {
     return g_strdup_printf("%d\n%s", devices_architecture(session), joined);
 }
 
+// Whether it was compiled with a meaning of one of the wanted names that has since been removed.
+static bool has_removed_definition(const Module *module, const Closure *closure) {
+    GHashTableIter each;
+    gpointer key;
+    for (g_hash_table_iter_init(&each, module->items); g_hash_table_iter_next(&each, &key, NULL);) {
+        const Item *item = key;
+        for (guint index = 0; index < item->names->len; index++)
+            if (g_hash_table_contains(closure->names, item->names->pdata[index]) &&
+                !g_hash_table_contains(closure->reached, item))
+                return true;
+    }
+    return false;
+}
+
 static bool holds(const Module *module, const Wanted *wanted) {
     for (guint index = 0; index < wanted->closure->items->len; index++)
         if (!g_hash_table_contains(module->items, wanted->closure->items->pdata[index]))
@@ -77,7 +91,7 @@ static bool holds(const Module *module, const Wanted *wanted) {
     for (char **expression = words_of(wanted->expressions); *expression; expression++)
         if (!g_hash_table_contains(module->product->lowered, *expression))
             return false;
-    return true;
+    return !has_removed_definition(module, wanted->closure);
 }
 
 Module *modules_find(Session *session, const Wanted *wanted, char **flags) {

@@ -4,6 +4,7 @@
 #include "cell/mentions.h"
 #include "cell/view.h"
 #include "session/run/flags.h"
+#include "session/run/overloads.h"
 #include "session/state/buffers.h"
 
 // A kernel that has `const int TILE` built in, launched with a parameter TILE, would go wrong in silence.
@@ -60,6 +61,7 @@ static void note_buffer(Run *run, const char *name) {
 void changes_note_uses(Run *run, const Closure *used) {
     const Scope *draft = run->reading.draft;
     warn_of_hidden_constants(run, used);
+    overloads_note_uses(run, used);
     GHashTableIter each;
     gpointer name;
     for (g_hash_table_iter_init(&each, used->names); g_hash_table_iter_next(&each, &name, NULL);)
@@ -114,6 +116,7 @@ static void unpin_macros(const Run *run, Scope *next) {
 void changes_commit(Run *run) {
     Session *session = run->session;
     const Reading *reading = &run->reading;
+    overloads_note_definitions(run);
     Scope *next = scope_copy(reading->draft);
     for (guint index = 0; index < reading->declared->len; index++) {
         const Variable *declared = reading->declared->pdata[index];
@@ -152,9 +155,13 @@ void changes_confirm_variable(Run *run, const json_t *event) {
             continue;
         variable_set_type(variable, json_get_text(event, "type"));
         variable->is_plain = json_get_flag(event, "is_plain");
-        variable->layout =
-            layout_hash(run->session->scope,
-                        variable_needs_replay(variable) ? variable->declaration->tokens : variable->type);
+        variable->bytes = (size_t)json_get_integer(event, "bytes");
+        if (json_get_flag(event, "is_lvalue_reference"))
+            variable->reference = REFERENCE_LVALUE;
+        else if (json_get_flag(event, "is_rvalue_reference"))
+            variable->reference = REFERENCE_RVALUE;
+        variable->constant = g_strdup(json_get_text(event, "constant"));
+        variable->layout = variable_layout(run->session->scope, variable);
         scope_declare(run->session->scope, variable);
         run->last_confirmed = index;
         return;

@@ -10,6 +10,12 @@
         warpbook_loaded(&object);                                                                            \
     }
 
+// These take a variable-length array too, as no template would.
+#define WB_REFERENCE_TRAITS(name)                                                                            \
+    (__is_same(decltype(name), __typeof__(name) &) * WB_LVALUE_REFERENCE |                                   \
+     __is_same(decltype(name), __typeof__(name) &&) * WB_RVALUE_REFERENCE)
+#define WB_CONSTANT_TRAIT(name) (std::bool_constant<__builtin_constant_p(__wb::integer(name))>::value * WB_CONSTANT)
+
 extern __attribute__((visibility("hidden"))) int __wb_numbers[];
 extern __attribute__((visibility("hidden"))) char __wb_sites[];
 
@@ -41,18 +47,48 @@ template <class T> const char *name_of() {
     return __PRETTY_FUNCTION__;
 }
 
-template <class T> void declare(const char *name, T &variable, size_t bytes, int) {
-    warpbook_declare(name, __builtin_addressof(variable), name_of<T>(), bytes, 0,
-                     std::is_arithmetic<T>::value, !std::is_trivially_destructible<T>::value);
+// What decltype would give, if the name of an earlier cell's variable were not a reference.
+template <class T> using Object = std::remove_reference_t<T>;
+template <class T> using Rvalue = std::remove_reference_t<T> &&;
+
+// A constant expression only for an integer that is one.
+template <class T, class = std::enable_if_t<std::is_integral<T>::value || std::is_enum<T>::value>>
+constexpr T integer(const T &value) {
+    return value;
+}
+struct Anything {
+    template <class T> Anything(const T &) {}
+    Anything(const volatile void *) {}
+};
+int integer(Anything);
+
+template <class T> constexpr bool is_number = std::is_arithmetic<T>::value || std::is_enum<T>::value;
+
+// Whether it leads to nothing but numbers, as a `float *` and a vector of floats do.
+template <class T, class = void>
+constexpr bool leads_to_numbers = is_number<std::remove_pointer_t<T>> || std::is_void<std::remove_pointer_t<T>>::value;
+template <class T>
+constexpr bool leads_to_numbers<T, std::void_t<typename T::value_type>> = is_number<typename T::value_type>;
+
+template <class T> int traits_of(int known) {
+    using Element = std::remove_all_extents_t<T>;
+    if (!is_number<T> || sizeof(T) > sizeof(long long))
+        known &= ~WB_CONSTANT;
+    return known | std::is_arithmetic<T>::value * WB_PLAIN | std::is_floating_point<T>::value * WB_FLOATING |
+           !std::is_trivially_destructible<T>::value * WB_DESTRUCTOR | !is_number<Element> * WB_MAY_POINT |
+           !leads_to_numbers<Element> * WB_MAY_POINT_ON;
+}
+
+template <class T> void declare(const char *name, T &variable, size_t bytes, int traits, int) {
+    warpbook_declare(name, __builtin_addressof(variable), name_of<T>(), bytes, 0, traits_of<T>(traits));
 }
 
 // A variable-length array has no type that a template can take, but its length is known by now.
-template <class T> void declare(const char *name, T *first, size_t bytes, long) {
-    warpbook_declare(name, first, name_of<T>(), bytes, bytes / sizeof(T), 0,
-                     !std::is_trivially_destructible<T>::value);
+template <class T> void declare(const char *name, T *first, size_t bytes, int traits, long) {
+    warpbook_declare(name, first, name_of<T>(), bytes, bytes / sizeof(T), traits_of<T[1]>(traits));
 }
 
-inline void declare(const char *, const volatile void *, size_t, ...) {}
+inline void declare(const char *, const volatile void *, size_t, int, ...) {}
 
 template <class... T> auto have_common_type(int) -> decltype((std::common_type_t<T...> *)0, std::true_type());
 template <class... T> std::false_type have_common_type(...);

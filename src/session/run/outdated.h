@@ -1,0 +1,9 @@
+// A value can't follow a redefinition: a pointer keeps its target, and an object its virtual functions. The
+// runner says what a cell's variables point to (runner/targets.h), and this warns of what has been replaced.
+#pragma once
+
+#include "session/run/run.h"
+
+// The names of the variables that the runner should look into.
+json_t *outdated_holders(const Run *run);
+void outdated_warn(const Run *run, const json_t *reply);

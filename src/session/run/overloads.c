@@ -1,0 +1,123 @@
+#include "session/run/overloads.h"
+
+#include "cell/view.h"
+
+static bool is_overloadable(const Item *item) {
+    return (item->kind == ITEM_FUNCTION || item->kind == ITEM_KERNEL) && item->name && item->body_index &&
+           !item->is_attached && !item->is_special && !item_is_internal(item);
+}
+
+static char *signature_text(const Item *function) {
+    return tokens_text(item_token(function, function->name_index),
+                       token_skip(item_token(function, function->parameters_index)));
+}
+
+static int count_parameters(const Item *function) {
+    const Token *before = item_token(function, function->parameters_index);
+    int count = 0;
+    for (; token_in(before, "( ,") && !token_is(before + 1, ")"); before = token_argument_end(before + 1))
+        count++;
+    return count;
+}
+
+// The first of the user's classes among a function's parameters, or NULL.
+static const char *class_taken(const Scope *scope, const Item *function) {
+    const Token *opening = item_token(function, function->parameters_index), *end = token_skip(opening);
+    for (const Token *token = opening; token < end; token++) {
+        const Item *type = token->is_free ? scope_item(scope, SIDE_HOST, token->text) : NULL;
+        if (type && type->kind == ITEM_TYPE && type->body_index)
+            return token->text;
+    }
+    return NULL;
+}
+
+// Whether a call that is meant for one could fit the other.
+static bool could_be_confused(const Scope *scope, const Item *one, const Item *other) {
+    const char *first = class_taken(scope, one), *second = class_taken(scope, other);
+    return count_parameters(one) == count_parameters(other) && (!first || !second || first == second);
+}
+
+// An overload from an earlier cell that `function` could be an edit of; or NULL.
+static const Item *earlier_overload(const Scope *scope, const Item *function) {
+    const GPtrArray *items = scope_items(scope, SIDE_HOST, function->name);
+    for (guint index = 0; index < items->len; index++) {
+        const Item *other = items->pdata[index];
+        if (is_overloadable(other) && other->kind == function->kind && other->path == function->path &&
+            other->cell != function->cell && other->serial < function->serial &&
+            could_be_confused(scope, function, other))
+            return other;
+    }
+    return NULL;
+}
+
+// The overloads that have been noted where they are used, by their serials.
+static GHashTable *noted(Session *session) {
+    GHashTable *table = g_datalist_get_data(&session->attachments, "noted overloads");
+    if (!table) {
+        table = g_hash_table_new(NULL, NULL);
+        g_datalist_set_data_full(&session->attachments, "noted overloads", table,
+                                 (GDestroyNotify)g_hash_table_unref);
+    }
+    return table;
+}
+
+static void note_function(const Run *run, const Item *function, const Item *old) {
+    g_autofree char *new_text = signature_text(function), *old_text = signature_text(old);
+    session_note(
+        run->session, NOTE_INFO,
+        "`%s` is an overload, and does not replace the earlier `%s`. That one still wins where it fits "
+        "best, and in code written before this. To be rid of it, use %%reset.",
+        new_text, old_text);
+}
+
+// A launch that was meant for the earlier kernel would have its arguments converted, in silence.
+static void note_kernel(const Run *run, const Item *kernel) {
+    const Item *old = earlier_overload(run->reading.before, kernel);
+    if (!old || scope_twin(run->reading.before, SIDE_HOST, kernel) ||
+        scope_twin(run->reading.draft, SIDE_HOST, old))
+        return;
+    g_autofree char *new_text = signature_text(kernel), *old_text = signature_text(old);
+    session_note(run->session, NOTE_INFO,
+                 "`%s` replaces the earlier `%s`. To overload a kernel, define both in one cell.", new_text,
+                 old_text);
+}
+
+void overloads_note_definitions(const Run *run) {
+    const GPtrArray *definitions = run->reading.definitions[SIDE_HOST];
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint index = 0; !run->options->is_quiet && index < definitions->len; index++) {
+        const Item *item = definitions->pdata[index];
+        bool is_new = item->kind == ITEM_KERNEL || item->place == item->serial;
+        if (!is_overloadable(item) || !is_new || !g_hash_table_add(seen, (gpointer)item->name))
+            continue;
+        const Item *old = item->kind == ITEM_FUNCTION ? earlier_overload(run->reading.draft, item) : NULL;
+        if (old)
+            note_function(run, item, old);
+        else if (item->kind == ITEM_KERNEL)
+            note_kernel(run, item);
+    }
+}
+
+static void note_use(const Run *run, const Item *user, const char *name) {
+    const Item *latest = scope_item(run->reading.draft, SIDE_HOST, name);
+    if (!latest || latest->kind != ITEM_FUNCTION || !is_overloadable(latest) ||
+        latest->place < user->serial || latest->cell == user->cell || user->name == name ||
+        !g_hash_table_add(noted(run->session), GUINT_TO_POINTER(latest->serial)))
+        return;
+    const Item *old = earlier_overload(run->reading.draft, latest);
+    if (!old || old->place > user->serial || latest->cell == run->reading.cell)
+        return;
+    g_autofree char *new_text = signature_text(latest), *old_text = signature_text(old);
+    session_note(run->session, NOTE_INFO,
+                 "`%s` was written before the overload `%s`, so the earlier `%s` still wins there.",
+                 user->name ? user->name : "An operator", new_text, old_text);
+}
+
+void overloads_note_uses(const Run *run, const Closure *used) {
+    for (guint index = 0; !run->options->is_quiet && index < used->items->len; index++) {
+        Item *user = used->items->pdata[index];
+        const GPtrArray *mentions = item_view(user, VIEW_WHOLE)->mentions;
+        for (guint at = 0; at < mentions->len; at++)
+            note_use(run, user, mentions->pdata[at]);
+    }
+}

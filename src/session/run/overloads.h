@@ -1,0 +1,11 @@
+// Editing a function's parameters makes an overload, and leaves the old function in place. Nothing tells that
+// from an overload that was meant, so the cell says what has happened.
+#pragma once
+
+#include "session/run/run.h"
+
+// Before the run's definitions are committed.
+void overloads_note_definitions(const Run *run);
+// Where the cell calls code that was written before such an overload, the first time. `used` is
+// run_used_definitions.
+void overloads_note_uses(const Run *run, const Closure *used);
