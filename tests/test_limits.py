@@ -33,10 +33,10 @@ def test_a_huge_header_is_refused_unread(kernel):
     (kernel.cwd / "huge.h").unlink()
 
 
-def test_lambdas_that_double_are_refused(kernel):
+def test_lambdas_may_lead_to_each_other_by_many_routes(kernel):
     chain = "".join(f"auto f{i + 2} = [&] {{ return f{i}() + f{i + 1}(); }};\n" for i in range(40))
     kernel.ok("auto f0 = [] { return 0; };\nauto f1 = [] { return 1; };\n" + chain)
-    assert "limit of 2000" in kernel.fails("f41()", "UsageError").error.evalue
+    assert kernel.ok("sizeof f41 / sizeof(void *)").result == "2"
     assert kernel.ok("f7()").result == "13"
 
 

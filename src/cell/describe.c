@@ -122,7 +122,8 @@ static void describe_variable(Item *item, const Specifiers *specifiers, const De
         item->kind = ITEM_DEVICE_VARIABLE;
     else if (declares_constant(item, specifiers, declarator, names))
         item->kind = ITEM_CONSTANT;
-    else if (item->is_template || item->is_prototype || declarator->qualified != declarator->name)
+    else if (item->is_template || item->is_prototype || declarator->qualified != declarator->name ||
+             tokens_contain(first, specifiers->end, "thread_local __thread"))
         item->kind = ITEM_GLOBAL;
 }
 

@@ -1,4 +1,4 @@
-// C++ names as a user wrote them: without our inline namespaces (__wb_*), the one that NVRTC puts around
+// C++ names as a user wrote them: without our scopes (__wb_*), the namespace that NVRTC puts around
 // static variables, and ABI tags. Both halves of a cell give a kernel the same name.
 #pragma once
 

@@ -6,7 +6,7 @@
 
 typedef struct {
     bool is_error; // else a warning
-    char *message; // one line, with no position, and with no names of our own (inline namespaces __wb_*)
+    char *message; // one line, with no position, and with no names of our own (scopes named __wb_*)
     // The innermost position outside the toolkit's, the system's and our own headers: for an error inside a
     // template, the user's line that led to it. NULL and 0 if there is none. `column` counts from 1, or is 0.
     char *file;

@@ -112,7 +112,7 @@ static char *text_of(GBytes *content) {
 void project_shorten_names(Project *project) {
     for (GTreeNode *node = g_tree_node_first(project->files); node; node = g_tree_node_next(node)) {
         g_autofree char *text = is_code(g_tree_node_key(node)) ? text_of(g_tree_node_value(node)) : NULL;
-        if (text && g_regex_match_simple("(?<![\\w\"])wb(\\b|_)(?! = __wb)", text, G_REGEX_RAW, 0))
+        if (text && g_regex_match_simple("(?<![\\w\"])wb(\\b|_)", text, G_REGEX_RAW, 0))
             return;
     }
     for (GTreeNode *node = g_tree_node_first(project->files); node; node = g_tree_node_next(node)) {
@@ -120,7 +120,6 @@ void project_shorten_names(Project *project) {
             continue;
         g_autofree char *text = text_of(g_tree_node_value(node));
         GString *shortened = g_string_new(text);
-        g_string_replace(shortened, "namespace wb = __wb;", "", 0);
         g_string_replace(shortened, "__wb", "wb", 0);
         g_tree_insert(project->files, g_strdup(g_tree_node_key(node)), g_string_free_to_bytes(shortened));
     }

@@ -55,4 +55,3 @@ struct Random {
 #endif
 
 } // namespace __wb
-namespace wb = __wb;
