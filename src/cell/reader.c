@@ -152,7 +152,8 @@ static bool defines_types(const Reading *reading) {
     const GPtrArray *definitions = reading->definitions[SIDE_HOST];
     for (guint index = 0; index < definitions->len; index++)
         if (((Item *)definitions->pdata[index])->kind == ITEM_TYPE ||
-            ((Item *)definitions->pdata[index])->kind == ITEM_CONSTANT)
+            ((Item *)definitions->pdata[index])->kind == ITEM_CONSTANT ||
+            ((Item *)definitions->pdata[index])->changed_at) // a function may have types of its own
             return true;
     return false;
 }
@@ -161,7 +162,7 @@ static void drop_variables_of_changed_types(Reading *reading) {
     g_autoptr(GList) variables = g_hash_table_get_values(reading->draft->variables);
     for (GList *each = variables; each; each = each->next) {
         const Variable *variable = each->data;
-        g_autofree char *layout = variable->layout ? layout_hash(reading->draft, variable->type) : NULL;
+        g_autofree char *layout = variable->layout ? variable_layout(reading->draft, variable) : NULL;
         if (g_strcmp0(layout, variable->layout) == 0)
             continue;
         g_ptr_array_add(reading->dropped, (gpointer)variable->name);
