@@ -27,6 +27,13 @@ BY_NVRTC = {
         "1 2 1",
     ),
     "ldexp_of_an_integer": (in_kernel('printf("%g", ldexp(1, n));'), "8"),
+    "traits": (
+        in_kernel(
+            "std::pair<int, int> a, b{1, n}; a = b;\n"
+            'printf("%d%d%d", a.second, std::is_trivially_copyable_v<decltype(a)>, std::is_signed_v<__int128>);'
+        ),
+        "301",
+    ),
     "null_is_wide": (in_kernel('printf("%d", (int)sizeof(NULL));'), "8"),
     "uint64_specialisation": (
         (

@@ -225,3 +225,24 @@ def test_a_second_include_keeps_a_device_variable(kernel):
     kernel.ok('%%writefile d.h\n#pragma once\n__device__ int n = 0;\n__global__ void up() { printf("%d", ++n); }')
     assert kernel.ok('#include "d.h"\nup<<<1, 1>>>();').stdout == "1"
     assert kernel.ok('#include "d.h"\nup<<<1, 1>>>(); up<<<1, 1>>>();').stdout == "23"
+
+
+def test_pragmas_for_warnings_last(kernel):
+    mistakes = '__global__ void k() { int unused; }\nprintf("%d", 1L);'
+    kernel.ok('#pragma nv_diagnostic push\n#pragma nv_diag_suppress 177\n#pragma GCC diagnostic ignored "-Wformat"')
+    assert "Warning" not in kernel.ok(mistakes).text
+    kernel.ok("#pragma nv_diagnostic pop")
+    text = kernel.ok(mistakes).text
+    assert "never referenced" in text
+    assert "expects argument" not in text
+
+
+def test_pragma_for_optimisation_lasts(kernel):
+    kernel.ok('#pragma GCC optimize("O0")')
+    assert kernel.ok("int folds() { int n = 3; return __builtin_constant_p(n + 1); }\nfolds()").result == "0"
+
+
+def test_openmp_follows_its_include(kernel):
+    region = "#pragma omp parallel num_threads(2)\nputchar(120);\n"
+    assert kernel.ok("#include <omp.h>\n#include <cstdio>\nint main() {\n" + region + "}").stdout == "x"
+    assert kernel.ok("#include <omp.h>\n" + region).stdout == "xx"

@@ -6,6 +6,9 @@
 // a space and the name, if any, that the push above it gave.
 static const char PACK_KEY[] = "#pack";
 
+// The pragmas that set warnings and options, in three stacks. An empty entry marks a push.
+static const char *const OPTION_KEYS[] = {"#nvcc's warnings", "#host's warnings", "#host's options"};
+
 static const Token *last_of(const Tokens *list) {
     return list->len ? tokens_end(list) - 1 : NULL;
 }
@@ -92,6 +95,44 @@ void resume_packing(Preprocessor *self) {
                    pack_pragma(self->expander.macros));
 }
 
+GPtrArray *preprocessor_lasting_pragmas(Macros *macros) {
+    GPtrArray *lines = g_ptr_array_new();
+    for (size_t index = 0; index < G_N_ELEMENTS(OPTION_KEYS); index++)
+        for (const Token *entry = tokens_begin(macros_list(macros, OPTION_KEYS[index])); entry->kind; entry++)
+            if (*entry->text)
+                g_ptr_array_add(lines, (gpointer)entry->text);
+    return lines;
+}
+
+// The stack that a pragma belongs to, or NULL.
+static const char *option_key(const Token *name) {
+    if (token_in(name, "nv_diagnostic nv_diag_suppress nv_diag_warning nv_diag_error nv_diag_default"))
+        return OPTION_KEYS[0];
+    if (token_is(name, "GCC") && token_is(name + 1, "diagnostic"))
+        return OPTION_KEYS[1];
+    if (token_is(name, "GCC") && token_in(name + 1, "optimize target push_options pop_options"))
+        return OPTION_KEYS[2];
+    return NULL;
+}
+
+static void follow_options(Macros *macros, const char *key, const char *pragma, const Token *last_word) {
+    const Tokens *list = macros_list(macros, key);
+    bool is_pop = token_in(last_word, "pop pop_options");
+    if (token_in(last_word, "push push_options")) {
+        macros_change_list(macros, key, G_MAXUINT, "");
+        return;
+    }
+    for (guint index = list->len; is_pop && index-- > 0;) {
+        if (!*tokens_begin(list)[index].text) {
+            macros_change_list(macros, key, index, NULL);
+            return;
+        }
+    }
+    // Running its cell again must not change the units.
+    if (!is_pop && !tokens_contain(tokens_begin(list), tokens_end(list), pragma))
+        macros_change_list(macros, key, G_MAXUINT, pragma);
+}
+
 // Returns false for a pragma that the compilers need not see.
 static bool apply_pragma(Preprocessor *self, Token *pragma) {
     g_autoptr(Tokens) words = lex_text(pragma->text + strlen("#pragma"), NULL);
@@ -105,6 +146,8 @@ static bool apply_pragma(Preprocessor *self, Token *pragma) {
         follow_pack(self->expander.macros, name + 1);
         pragma->text = pack_pragma(self->expander.macros);
     }
+    if (option_key(name))
+        follow_options(self->expander.macros, option_key(name), pragma->text, tokens_end(words) - 1);
     return !token_in(name, "once push_macro pop_macro");
 }
 

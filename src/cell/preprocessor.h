@@ -51,6 +51,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Preprocessed, preprocessed_clear)
 
 // The lines that define the macros by which the user configures system headers, as interned strings.
 GPtrArray *preprocessor_settings(Macros *macros);
+// The pragmas in force that set warnings or options, such as `#pragma GCC target`. They are interned.
+GPtrArray *preprocessor_lasting_pragmas(Macros *macros);
 // The text of a SystemHeaders for all that has been included, after a cell's common headers.
 char *preprocessor_system_text(Macros *macros);
 // Notes a system header, such as "<vector>", as an #include of it does.

@@ -181,4 +181,7 @@ void write_preamble(Writer *writer, GHashTable *macros, const GPtrArray *include
     write_line(writer,
                "namespace nvcuda { namespace wmma {} } namespace cooperative_groups {} namespace cub {}");
     write_undefinitions(writer, macros);
+    g_autoptr(GPtrArray) pragmas = preprocessor_lasting_pragmas(macros);
+    for (guint index = 0; index < pragmas->len; index++)
+        write_line(writer, "%s", (const char *)pragmas->pdata[index]);
 }

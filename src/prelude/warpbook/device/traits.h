@@ -78,6 +78,12 @@ template <class _T, class _U> struct is_convertible : bool_constant<__is_convert
 template <class _T, class _U> constexpr bool is_convertible_v = is_convertible<_T, _U>::value;
 template <class _T, class... _U> constexpr bool __wb_is_any = (is_same_v<remove_cv_t<_T>, _U> || ...);
 
+#ifdef __cpp_char8_t
+using __wb_char8 = char8_t;
+#else
+using __wb_char8 = unsigned char;
+#endif
+
 #define __WB_PROPERTY(name, ...)                                                                             \
     template <class _T> struct name : bool_constant<(__VA_ARGS__)> {};                                       \
     template <class _T> constexpr bool name##_v = name<_T>::value;
@@ -85,11 +91,12 @@ template <class _T, class... _U> constexpr bool __wb_is_any = (is_same_v<remove_
 __WB_PROPERTY(is_void, __wb_is_any<_T, void>)
 __WB_PROPERTY(is_floating_point, __wb_is_any<_T, float, double, long double>)
 __WB_PROPERTY(is_unsigned, __wb_is_any<_T, bool, unsigned char, char16_t, char32_t, unsigned short, unsigned,
-                                       unsigned long, unsigned long long> ||
+                                       unsigned long, unsigned long long, unsigned __int128, __wb_char8> ||
                                (__wb_is_any<_T, char> && CHAR_MIN == 0) ||
                                (__wb_is_any<_T, wchar_t> && wchar_t(-1) > 0))
 __WB_PROPERTY(is_integral,
-              is_unsigned_v<_T> || __wb_is_any<_T, char, signed char, wchar_t, short, int, long, long long>)
+              is_unsigned_v<_T> ||
+                  __wb_is_any<_T, char, signed char, wchar_t, short, int, long, long long, __int128>)
 __WB_PROPERTY(is_arithmetic, is_integral_v<_T> || is_floating_point_v<_T>)
 __WB_PROPERTY(is_signed, is_arithmetic_v<_T> && !is_unsigned_v<_T>)
 __WB_PROPERTY(is_const, !is_same_v<_T, remove_const_t<_T>>)
@@ -114,6 +121,7 @@ __WB_SIGNS(short);
 __WB_SIGNS(int);
 __WB_SIGNS(long);
 __WB_SIGNS(long long);
+__WB_SIGNS(__int128);
 
 // For other types it stays incomplete, so that nvcc gets the code, with the real header.
 template <class _T, class = void> struct __wb_limits;
@@ -124,7 +132,7 @@ template <class _T> struct numeric_limits : __wb_limits<remove_cv_t<_T>> {};
         return static_cast<_T>(__VA_ARGS__);                                                                 \
     }
 
-template <class _T> struct __wb_limits<_T, enable_if_t<is_integral_v<_T>>> {
+template <class _T> struct __wb_limits<_T, enable_if_t<is_integral_v<_T> && sizeof(_T) <= sizeof(long)>> {
     static constexpr bool is_specialized = true, is_integer = true, is_exact = true,
                           is_signed = is_signed_v<_T>;
     static constexpr bool has_infinity = false, has_quiet_NaN = false;

@@ -47,6 +47,13 @@ template <class _T, class _U> struct pair {
     _U second;
     constexpr pair() : first(), second() {}
     constexpr pair(const _T &__first, const _U &__second) : first(__first), second(__second) {}
+    constexpr pair(const pair &) = default;
+    // Not defaulted, since the host's pair is not trivially copyable.
+    constexpr pair &operator=(const pair &__other) {
+        first = __other.first;
+        second = __other.second;
+        return *this;
+    }
     template <class _A, class _B>
     constexpr pair(const pair<_A, _B> &__other) : first(__other.first), second(__other.second) {}
     // clang-format off
