@@ -155,6 +155,31 @@ def test_a_return_type_brings_its_header(kernel):
     assert kernel.ok(code).stdout == "2"
 
 
+@cases(
+    lambda_without_a_capture=(
+        """int gain = 2; auto amplify = [](int v) { return v * gain; }; // ---
+        gain = 3; printf("%d", amplify(2));""",
+        "6",
+    ),
+    name_of_a_library_function=(
+        """int index = 2; // ---
+        std::vector<int> v{1, 2, 3};
+        printf("%d", (int)std::count_if(v.begin(), v.end(), [](int e) { return e >= index; }));""",
+        "2",
+    ),
+    capture_beside_a_global=(
+        'int a = 1, b = 10; auto f = [a] { return a + b; }; // ---\na = 2, b = 20; printf("%d", f());',
+        "21",
+    ),
+    function_that_calls_a_lambda=(
+        'auto next = [](int v) { return v + 1; }; // ---\nint f() { return next(1); } // ---\nprintf("%d", f());',
+        "2",
+    ),
+)
+def test_a_top_level_variable_serves_as_a_global(kernel, cells, printed):
+    assert printed_by(kernel, cells) == printed
+
+
 def test_a_cast_may_choose_the_kernel(kernel):
     code = """
         template <class T> __global__ void k(T) { printf("%d", (int)sizeof(T)); }

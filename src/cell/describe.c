@@ -168,5 +168,3 @@ void describe_item(Item *item, const Names *names) {
         name_declarator(item, &declarator, names);
     }
 }
-
-#include "cell/constants.c"

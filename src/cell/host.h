@@ -29,6 +29,8 @@ void write_types(Host *host, const GPtrArray *variables);
 // Adds the names of the variables that compiling this one's declaration again reaches through slots.
 void add_slots_of_replay(const Scope *scope, const Variable *variable, GPtrArray *names);
 void write_slots(Host *host, const GPtrArray *mentions);
+// The statement, with its global uses (see global_uses.h) turned to the slots that have been written.
+Tokens *rewrite_global_uses(const Host *host, const Tokens *statement);
 void write_slot_update(Host *host, const char *name);
 void write_bindings(Host *host);
 

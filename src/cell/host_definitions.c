@@ -1,5 +1,6 @@
 // Writes definitions into the host's unit, in a form that lets the runner share them between cells (see
 // runner/relocations.h): with external linkage, and with a guard on each variable that has a constructor.
+#include "cell/global_uses.h"
 #include "cell/host.h"
 #include "cell/view.h"
 
@@ -66,8 +67,11 @@ static void write_one_definition(Host *host, Item *item) {
     const View *view = item_view(item, host->view);
     const Item *twin = host->view == VIEW_WHOLE ? scope_twin(host->scope, SIDE_DEVICE, item) : NULL;
     twin = twin && !items_read_alike(twin, item) ? twin : NULL;
+    g_autoptr(GPtrArray) mentions = g_ptr_array_copy(view->mentions, NULL, NULL);
+    if (item->kind == ITEM_TYPE) // a variable may have the name of its type
+        g_ptr_array_remove(mentions, (gpointer)item->name);
     if (item->kind != ITEM_CONSTANT && !item->is_device)
-        write_slots(host, view->mentions);
+        write_slots(host, mentions);
     if (twin) {
         write_line(host->writer, "#ifdef __CUDA_ARCH__");
         write_host_tokens(host, twin->tokens, twin, "", "");
@@ -96,4 +100,8 @@ void write_host_definitions(Host *host) {
             write_one_definition(host, items->pdata[index]);
     }
     write_types(host, host->unit->bound);
+    g_autoptr(GPtrArray) globals = g_ptr_array_new();
+    for (guint index = 0; index < host->reading->statements->len; index++)
+        add_global_uses(host->scope, ((Item *)host->reading->statements->pdata[index])->tokens, globals);
+    write_slots(host, globals);
 }

@@ -32,7 +32,8 @@ static Tokens *tag_statics(Host *host, Item *statement) {
 
 void write_statement(Host *host, Item *statement, BoundVariable *bound, void *data) {
     g_autoptr(Tokens) tagged = tag_statics(host, statement);
-    g_autoptr(Tokens) rewritten = rewrite_decltype(tagged, bound, data);
+    g_autoptr(Tokens) qualified = rewrite_global_uses(host, tagged);
+    g_autoptr(Tokens) rewritten = rewrite_decltype(qualified, bound, data);
     write_host_tokens(host, rewritten, NULL, NULL, NULL);
 }
 
@@ -40,12 +41,24 @@ static const Variable *look_up(void *references, const char *name) {
     return g_hash_table_lookup(references, name);
 }
 
+// `sizeof` refuses a function, and a template refuses a variable-length array.
+static bool may_be_function(const Variable *variable) {
+    const Item *item = variable->declaration;
+    for (guint index = 0; index < variable->captures->len; index++) {
+        const Variable *captured = variable->captures->pdata[index];
+        if (!captured->type && variable_is_array(captured))
+            return false;
+    }
+    return tokens_contain(item_token(item, 0), item_token(item, item->name_index), "& && decltype") &&
+           !token_is(item_token(item, item->name_index + 1), "[");
+}
+
 // Tells the runner of a variable, with what only the compiler knows of it.
 static void write_declare(Host *host, const Variable *variable) {
     const Item *item = variable->declaration;
     const Token *first = item_token(item, 0), *name = item_token(item, item->name_index);
-    write_code(host->writer, "__wb::declare(\"%1$s\", %1$s, sizeof %1$s, WB_REFERENCE_TRAITS(%1$s)",
-               variable->name);
+    write_code(host->writer, "__wb::declare(\"%1$s\", %1$s, %2$s(%1$s), WB_REFERENCE_TRAITS(%1$s)",
+               variable->name, may_be_function(variable) ? "__wb::size_of" : "sizeof");
     if (token_is(name, "[") && token_in(name - 1, "& &&"))
         write_code(host->writer, "| WB_BINDING");
     else if (item->is_constexpr)

@@ -1,5 +1,7 @@
 // How a unit reaches the variables of earlier cells.
+#include "cell/global_uses.h"
 #include "cell/host.h"
+#include "cell/lexer.h"
 #include "cell/mentions.h"
 #include "cell/view.h"
 
@@ -37,6 +39,7 @@ void add_slots_of_replay(const Scope *scope, const Variable *variable, GPtrArray
             (latest->changed_at || variable_is_static(latest)))
             names_add(names, latest->name);
     }
+    add_global_uses(scope, variable->declaration->tokens, names);
 }
 
 // The declaration is compiled again, beside variables of the same types, and never run. nvcc would spell out
@@ -85,6 +88,32 @@ static void write_declared_type(Host *host, const Item *item, guint number) {
     write_code(host->writer, ";");
 }
 
+// The `struct` or `enum` of a type whose name a function or a variable hides; else NULL.
+static const Token *needed_tag(const Scope *scope, const char *name) {
+    const GPtrArray *items = scope_items(scope, SIDE_HOST, name);
+    bool is_hidden = scope_variable(scope, name) != NULL;
+    const Token *tag = NULL;
+    for (guint index = 0; index < items->len; index++) {
+        const Item *item = items->pdata[index];
+        if (item->is_attached || *item->path)
+            continue;
+        is_hidden |= item->kind == ITEM_FUNCTION;
+        if (item->kind == ITEM_TYPE && token_in(item_token(item, 0), "struct class union enum"))
+            tag = item_token(item, 0);
+    }
+    return is_hidden ? tag : NULL;
+}
+
+static void write_type_name(Host *host, const Tokens *type) {
+    for (const Token *token = tokens_begin(type); token->kind; token++) {
+        const Token *tag =
+            token->is_free && !token_is(token + 1, "::") ? needed_tag(host->scope, token->text) : NULL;
+        if (tag)
+            write_code(host->writer, "%s", tag->text);
+        write_tokens(host->writer, token, token + 1);
+    }
+}
+
 // Each is written once, at namespace scope, so that all uses of a lambda agree on its type.
 static guint write_type(Host *host, const Variable *variable) {
     gpointer known;
@@ -98,7 +127,7 @@ static guint write_type(Host *host, const Variable *variable) {
         write_replay(host, variable, number);
     } else {
         write_code(host->writer, "using __wb_type_%u =", number);
-        write_tokens(host->writer, tokens_begin(variable->type), tokens_end(variable->type));
+        write_type_name(host, variable->type);
         write_code(host->writer, ";");
     }
     return number;
@@ -156,13 +185,17 @@ static bool may_have_slot(const Host *host, const Variable *variable) {
            !(is_standard_type_or_object(variable->name) && opens_std(host->scope));
 }
 
+static bool has_renamed_slot(const char *name) {
+    return clashes_with_library(name) && !is_standard_type_or_object(name);
+}
+
 // A host function reaches a top-level variable through a reference that the cell sets before it is called. An
 // earlier cell's variable is there already, for the constructors of namespace variables.
 static void write_slot(Host *host, const Variable *variable) {
     guint type = write_type(host, variable), slot = g_hash_table_size(host->slots);
     if (g_hash_table_contains(host->slots, variable->name))
         return;
-    bool is_renamed = clashes_with_library(variable->name) && !is_standard_type_or_object(variable->name);
+    bool is_renamed = has_renamed_slot(variable->name);
     g_autofree char *name = g_strconcat(is_renamed ? "__wb_c_" : "", variable->name, NULL);
     write_code(host->writer, "const volatile void *__wb_slot_%u", slot);
     if (variable == scope_variable(host->reading->before, variable->name))
@@ -171,8 +204,9 @@ static void write_slot(Host *host, const Variable *variable) {
     if (variable->constant)
         write_code(host->writer, "; constexpr __wb_type_%u %s = (__wb_type_%u)%s;", type, name, type,
                    variable->constant);
-    else
-        write_code(host->writer, "; extern __wb_type_%u &%s __asm__(\"__wb_slot_%u\");", type, name, slot);
+    else // a lambda's type has no linkage, which only a variable of C's may lack
+        write_code(host->writer, "; extern %s__wb_type_%u &%s __asm__(\"__wb_slot_%u\");",
+                   variable_needs_replay(variable) ? "\"C\" " : "", type, name, slot);
     g_hash_table_insert(host->slots, (gpointer)variable->name, GUINT_TO_POINTER(slot));
     if (is_renamed)
         names_add(host->writer->renamed, variable->name);
@@ -186,10 +220,27 @@ void write_slots(Host *host, const GPtrArray *mentions) {
     }
 }
 
+Tokens *rewrite_global_uses(const Host *host, const Tokens *statement) {
+    g_autoptr(GPtrArray) uses = find_global_uses(host->scope, statement);
+    Tokens *out = tokens_new();
+    const Token *copied = tokens_begin(statement);
+    for (guint index = 0; index < uses->len; index++) {
+        const Token *name = uses->pdata[index];
+        if (!g_hash_table_contains(host->slots, name->text))
+            continue;
+        tokens_append(out, copied, name->is_free ? name : name - 1);
+        lex_append(out, name, "::%s%s", has_renamed_slot(name->text) ? "__wb_c_" : "", name->text);
+        copied = name + 1;
+    }
+    tokens_append(out, copied, tokens_end(statement));
+    return out;
+}
+
 void write_slot_update(Host *host, const char *name) {
     gpointer slot;
     if (g_hash_table_lookup_extended(host->slots, name, NULL, &slot))
-        write_code(host->writer, "__wb_slot_%u = __builtin_addressof(%s);", GPOINTER_TO_UINT(slot), name);
+        write_code(host->writer, "__wb_slot_%u = (const volatile void *)__builtin_addressof(%s);",
+                   GPOINTER_TO_UINT(slot), name);
 }
 
 void write_bindings(Host *host) {

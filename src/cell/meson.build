@@ -4,6 +4,7 @@ cell_sources = files('closure.c', 'condition.c', 'describe.c', 'device_statics.c
                      'splitter.c', 'stale.c', 'syntax.c', 'token.c', 'type_name.c', 'variable.c', 'view.c',
                      'writer.c')
 cell_sources += files('host_definitions.c', 'host_statements.c', 'host_unit.c', 'host_variables.c')
+cell_sources += files('constants.c', 'global_uses.c', 'lookup.c')
 cell_sources += files('cut.c', 'declared_type.c', 'implicit.c')
 cell_sources += files('declared_names.c', 'inclusion.c', 'pragmas.c', 'system_headers.c', 'system_macros.c')
 cell_lib = static_library('cell', cell_sources, dependencies: [base, libdl])

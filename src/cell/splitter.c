@@ -362,5 +362,3 @@ bool defines_main(const Tokens *tokens) {
             return true;
     return false;
 }
-
-#include "cell/lookup.c"

@@ -16,6 +16,7 @@
 #include "runner/trace.h"
 #include "runner/values.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -242,15 +243,21 @@ EXPORTED void exit(int status) {
     abort();
 }
 
+// The user's errno, as the last statement left it. Our own calls in between must not show.
+static int cells_errno;
+
 void warpbook_at(int statement) {
+    int users_errno = statement == 0 ? cells_errno : errno;
     board->statement = statement;
     frames_save_numbers();
     buffer_names_report();
     if (!run.started_ns && !run.pause_depth)
         start_clock();
+    errno = users_errno;
 }
 
 void warpbook_finish(int status) {
+    cells_errno = errno;
     set("status", json_integer(status & 0xFF));
     settle(); // before the destructors of the variables that this cell replaced
     frames_leave(true);

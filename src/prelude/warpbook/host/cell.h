@@ -70,17 +70,24 @@ constexpr bool leads_to_numbers = is_number<std::remove_pointer_t<T>> || std::is
 template <class T>
 constexpr bool leads_to_numbers<T, std::void_t<typename T::value_type>> = is_number<typename T::value_type>;
 
+template <class T> constexpr size_t bytes_of = sizeof(std::conditional_t<std::is_function<T>::value, char, T>);
+
 template <class T> int traits_of(int known) {
     using Element = std::remove_all_extents_t<T>;
-    if (!is_number<T> || sizeof(T) > sizeof(long long))
+    if (!is_number<T> || bytes_of<T> > sizeof(long long))
         known &= ~WB_CONSTANT;
     return known | std::is_arithmetic<T>::value * WB_PLAIN | std::is_floating_point<T>::value * WB_FLOATING |
            !std::is_trivially_destructible<T>::value * WB_DESTRUCTOR | !is_number<Element> * WB_MAY_POINT |
            !leads_to_numbers<Element> * WB_MAY_POINT_ON;
 }
 
+template <class T> constexpr size_t size_of(T &) {
+    return bytes_of<T>;
+}
+
 template <class T> void declare(const char *name, T &variable, size_t bytes, int traits, int) {
-    warpbook_declare(name, __builtin_addressof(variable), name_of<T>(), bytes, 0, traits_of<T>(traits));
+    warpbook_declare(name, (const volatile void *)__builtin_addressof(variable), name_of<T>(), bytes, 0,
+                     traits_of<T>(traits));
 }
 
 // A variable-length array has no type that a template can take, but its length is known by now.
