@@ -73,6 +73,9 @@ WRONG = {
         struct P { float m[6][6]; };
         P a{}, b{}; a.m[0][0] = b.m[0][0] = 1e9; b.m[5][5] = 1;
         %check a == b""",
+    "a NaN in a library's struct": "std::vector<std::array<float, 2>> a{{1, NAN}}, b = a;\n%check a == b",
+    "a template's member": "template <class T> struct W { T a, b; };\nW<double> p{1e9, 1}, q{1e9, 1.001};\n%check p == q",
+    "longer text": 'char t[8] = "abc";\n%check t == "ab"',
     "a long double member": "struct L { long double v; };\nL a{1}, b{2};\n%check a == b",
     "bit-fields": "struct B { int a : 4, b : 4; float f; };\nB p{1, 1, 1}, q{1, 2, 1};\n%check p == q",
     "a struct with a namesake": """
@@ -119,7 +122,17 @@ RIGHT = {
         P a{}, b{}, c{}; a.m[6][6] = 1; b.m[6][6] = 1.000001f;
         %check a == b
         %check a != c""",
-    "text": 'std::string s = "abc"; char t[] = "abc";\n%check s == "abc"\n%check t == "abc" "a hint"',
+    "structs of the library, templates and derived structs": """
+        #include <complex>
+        template <class T> struct W { T a[2]; };
+        struct D : W<float> { float2 b; };
+        std::vector<std::complex<float>> c{{1, 2}}, d{{1, 2.000001f}};
+        std::vector<std::array<double, 2>> e{{1, 2}}, f{{1, 2 + 1e-15}};
+        D g{1, 2, 3, 4}, h{1, 2, 3, 4.000001f};
+        %check c == d
+        %check e == f
+        %check g == h""",
+    "text": 'std::string s = "abc"; char t[8] = "abc";\n%check s == "abc"\n%check t == "abc" "a hint"',
 }
 
 
@@ -162,6 +175,7 @@ def test_sizes_must_agree(kernel):
     ]:
         text = kernel.fails(f"%check {check}", "CheckFailed").error.text
         assert one in text and other in text, check
+    assert "Warning" not in kernel.ok("%check four == symbol").text
     assert "symbol has 4 elements" in kernel.fails("%check flat == symbol", "UsageError").error.text
     kernel.ok("""
         float *p = flat;

@@ -175,5 +175,9 @@ def test_structs_are_shown_exactly(kernel):
     assert "[1][0]" in result.result
 
 
+def test_a_struct_is_not_shown_by_its_conversion(kernel):
+    assert values(kernel, "struct B { int n; operator bool() const { return true; } };\nB b{5};\nb") == [5]
+
+
 def test_text_that_is_cut_says_so(kernel):
     assert kernel.ok("std::string(1 << 21, 'a')").result.endswith("(2097152 bytes in all)")

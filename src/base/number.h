@@ -38,8 +38,9 @@ typedef struct {
     const void *data;
     // What the compiler says of a struct:
     size_t alignment;
-    bool is_flat;         // it owns no other memory, and has no virtual functions
-    bool bytes_are_value; // it has no padding, so equal values have equal bytes
+    bool is_flat;           // it owns no other memory, and has no virtual functions
+    bool bytes_are_value;   // it has no padding, so equal values have equal bytes
+    NumberType member_type; // if it holds only floats, or only doubles; else NUMBER_OPAQUE
 } Array;
 
 size_t number_bytes(NumberType type);

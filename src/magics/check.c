@@ -290,10 +290,14 @@ static bool refuse_bytes(const Check *check, const Array *got, GError **error) {
                 got->type_name, check->comparison.relation);
 }
 
-// A std::string leaves out the 0 that ends a literal.
-static void drop_terminator(const Array *got, Array *want) {
-    if (want->name[0] == '"' && want->rank == 1 && want->shape[0] != array_length(got))
-        want->shape[0]--;
+// Against a string literal, both sides end before their terminators.
+static void cut_at_terminators(Array *got, Array *want) {
+    if (want->name[0] != '"' || want->rank != 1 || got->rank != 1 || got->element_bytes != 1)
+        return;
+    want->shape[0]--;
+    const char *end = got->shape[0] ? memchr(got->data, '\0', got->shape[0]) : NULL;
+    if (end && !memchr(want->data, '\0', want->shape[0]))
+        got->shape[0] = (size_t)(end - (const char *)got->data);
 }
 
 static Elements *read_side(const MagicCall *call, const Check *check, bool is_want, GError **error) {
@@ -318,7 +322,7 @@ static bool run(MagicCall *call, GError **error) {
     if (!right)
         return false;
     Array *got = &left->array, *want = &right->array;
-    drop_terminator(got, want);
+    cut_at_terminators(got, want);
     if (!check->expression && !check->want_has_range && !skip_to_range(got, want, error))
         return false;
     if (!refuse_mismatch(got, want, check->comparison.relation, error) ||

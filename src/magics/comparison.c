@@ -143,7 +143,7 @@ static void append_difference(GString *text, const Judge *judge, size_t index) {
         return;
     }
     if (judge->member)
-        g_string_append_printf(text, ".%s", judge->member);
+        g_string_append_printf(text, "%s%s", judge->member[0] == '[' ? "" : ".", judge->member);
     append_element(g_string_append(text, " is "), got, index);
     g_string_append_printf(text, ", but should be %s%s", relation[0] == '=' ? "" : relation,
                            relation[0] == '=' ? "" : " ");

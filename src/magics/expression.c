@@ -265,22 +265,23 @@ static void append_indices(GString *code, const Tokens *tokens) {
     }
 }
 
+// A compiler's message may name the type, so it is called _Element.
 static void append_store(GString *code, const Translation *translation, const Tokens *tokens) {
     g_autofree char *body = overflow_watch(translation->call->scope, translation->body->str, "__wb_watch");
     const Token *first = tokens_begin(tokens);
     // Neither braces nor a null pointer keep their meaning in a variable.
-    if (token_is(first, "{"))
-        g_string_append_printf(code, "__wb_out[__wb_index] = __wb_T %s;", body);
-    else if (tokens->len == 1 && token_in(first, "0 NULL"))
-        g_string_append(code, "using __wb_S = typename __wb::Stored<__wb_T, int>::Type;"
-                              "__wb_watch.store(__wb_out, __wb_index, static_cast<__wb_S>(0), 0);");
+    if (token_is(first, "{") || (tokens->len == 1 && token_in(first, "0 NULL __null")))
+        g_string_append_printf(code,
+                               "using _Element = typename __wb::Stored<__wb_T, double>::Type;"
+                               "auto __wb_value = _Element %s;",
+                               token_is(first, "{") ? body : "(0)");
     else
-        g_string_append_printf(
-            code,
-            "auto __wb_value = (%s); using __wb_S = typename __wb::Stored<__wb_T, "
-            "decltype(__wb_value)>::Type;"
-            "__wb_watch.store(__wb_out, __wb_index, static_cast<__wb_S>(__wb_value), __wb_value);",
-            body);
+        g_string_append_printf(code,
+                               "auto __wb_value = (%s);"
+                               "using _Element = typename __wb::Stored<__wb_T, decltype(__wb_value)>::Type;",
+                               body);
+    g_string_append(code,
+                    "__wb_watch.store(__wb_out, __wb_index, static_cast<_Element>(__wb_value), __wb_value);");
 }
 
 static char *define_kernel(const Translation *translation, const Tokens *tokens) {
@@ -337,9 +338,10 @@ static char *append_operands(Expression *expression, const Translation *translat
     }
     for (guint index = 0; index < translation->symbols->len; index++) {
         const char *name = translation->symbols->pdata[index];
-        g_string_append_printf(expression->launch,
-                               "__wb::require_length(__wb::shape(%1$s), \"%1$s\", __wb_space);", name);
-        add_array(expression, name, g_strdup_printf("__wb::shape(%s)", name));
+        char *shape = g_strdup_printf("__wb::shape_of_symbol<decltype(%s)>()", name);
+        g_string_append_printf(expression->launch, "__wb::require_length(%s, \"%s\", __wb_space);", shape,
+                               name);
+        add_array(expression, name, shape);
     }
     return g_string_free(arguments, FALSE);
 }

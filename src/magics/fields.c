@@ -209,17 +209,33 @@ static const Item *find_type(const Scope *scope, const char *type_name) {
     return NULL;
 }
 
-GArray *fields_of(const Scope *scope, const Array *array) {
+static GArray *named_fields(const Scope *scope, const Array *array) {
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(Field));
     Layout layout = {scope, fields, 0, 1, 0};
-    const Item *item =
-        array->type == NUMBER_OPAQUE && array->is_flat ? find_type(scope, array->type_name) : NULL;
+    const Item *item = find_type(scope, array->type_name);
     if (!item || !lay_out_item(&layout, item))
         return NULL;
     // The compiler's size and alignment must bear the layout out.
     bool agrees = layout.alignment <= array->alignment &&
                   round_up(layout.bytes, array->alignment) == array->element_bytes;
     return agrees ? g_steal_pointer(&fields) : NULL;
+}
+
+static GArray *numbered_fields(const Array *array) {
+    GArray *fields = g_array_new(FALSE, FALSE, sizeof(Field));
+    for (size_t offset = 0; offset < array->element_bytes; offset += number_bytes(array->member_type)) {
+        g_autofree char *name = g_strdup_printf("[%u]", fields->len);
+        Field field = {g_intern_string(name), array->member_type, offset};
+        g_array_append_val(fields, field);
+    }
+    return fields;
+}
+
+GArray *fields_of(const Scope *scope, const Array *array) {
+    if (array->type != NUMBER_OPAQUE || !array->is_flat)
+        return NULL;
+    GArray *fields = named_fields(scope, array);
+    return fields || array->member_type == NUMBER_OPAQUE ? fields : numbered_fields(array);
 }
 
 static void add_row(Table *table, json_t *values, const Array *array, const GArray *fields, size_t index) {

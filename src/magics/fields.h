@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 typedef struct {
-    const char *name; // interned: "position.x"
+    const char *name; // interned: "position.x"; or "[1]", where the members' names are not known
     NumberType type;
     size_t offset;
 } Field;

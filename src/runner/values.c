@@ -35,9 +35,10 @@ json_t *values_describe(const WbValue *values, int count) {
             value->lanes, "element_bytes", (json_int_t)value->element_bytes, "rank", value->rank, "shape",
             (json_int_t)value->shape[0], (json_int_t)value->shape[1], (json_int_t)value->shape[2],
             "first_index", (json_int_t)value->first_index, "bytes", bytes);
-        json_object_update_new(described, json_pack("{s:I, s:b, s:b}", "alignment",
-                                                    (json_int_t)value->alignment, "is_flat", value->is_flat,
-                                                    "bytes_are_value", value->bytes_are_value));
+        json_object_update_new(described,
+                               json_pack("{s:I, s:b, s:b, s:i}", "alignment", (json_int_t)value->alignment,
+                                         "is_flat", value->is_flat, "bytes_are_value", value->bytes_are_value,
+                                         "member_type", value->member_type));
         json_array_append_new(all, described);
     }
     return all;

@@ -203,7 +203,8 @@ Array value_array(const json_t *value, const char *name) {
                    .first_index = (size_t)json_get_integer(value, "first_index"),
                    .alignment = (size_t)json_get_integer(value, "alignment"),
                    .is_flat = json_get_flag(value, "is_flat"),
-                   .bytes_are_value = json_get_flag(value, "bytes_are_value")};
+                   .bytes_are_value = json_get_flag(value, "bytes_are_value"),
+                   .member_type = (NumberType)json_get_integer(value, "member_type")};
     for (size_t index = 0; index < ARRAY_MAX_RANK; index++)
         array.shape[index] =
             (size_t)json_integer_value(json_array_get(json_object_get(value, "shape"), index));

@@ -7,7 +7,8 @@ namespace __wb {
 #define WB_DETECT(name, ...)                                                                                 \
     template <class T, class = void> constexpr bool name = false;                                            \
     template <class T> constexpr bool name<T, std::void_t<__VA_ARGS__>> = true;
-WB_DETECT(is_printable, decltype(std::declval<std::ostream &>() << std::declval<T &>()))
+WB_DETECT(has_own_printer, decltype(operator<<(std::declval<std::ostream &>(), std::declval<T &>())))
+WB_DETECT(is_streamable, decltype(std::declval<std::ostream &>() << std::declval<T &>()))
 WB_DETECT(is_iterable, decltype(std::begin(std::declval<T &>()) != std::end(std::declval<T &>())))
 WB_DETECT(is_keyed, typename T::key_type)
 WB_DETECT(is_map, typename T::mapped_type)
@@ -16,6 +17,10 @@ WB_DETECT(is_optional, decltype(std::declval<T &>().has_value()), decltype(*std:
 WB_DETECT(is_duration, decltype(std::chrono::duration<double>(std::declval<T &>())), typename T::period)
 WB_DETECT(is_on_device, decltype(std::declval<T &>().data().get()))
 #undef WB_DETECT
+
+// A plain struct that converts to bool is not to be shown as that bool.
+template <class T>
+constexpr bool is_printable = is_streamable<T> && (!std::is_aggregate<T>::value || has_own_printer<T>);
 
 template <class T>
 constexpr bool is_text = std::is_convertible<T &, std::string_view>::value && !std::is_null_pointer<T>::value;

@@ -68,12 +68,40 @@ template <class T>
 using ElementOf = std::remove_cv_t<
     std::remove_all_extents_t<std::remove_pointer_t<decltype(first_of(std::declval<T &>()))>>>;
 
+// Converts to an N, and to nothing else.
+template <class N, size_t> struct Only {
+    template <class T, class = std::enable_if_t<std::is_same<T, N>::value>> operator T() const;
+};
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-braces"
+template <class T, class N, size_t... places>
+auto takes_only(std::index_sequence<places...>) -> decltype(T{Only<N, places>()...}, std::true_type());
+template <class T, class N> std::false_type takes_only(...);
+#pragma GCC diagnostic pop
+
+template <class T, class N, class = void> constexpr bool is_two = std::is_same<T, std::pair<N, N>>::value;
+template <class T, class N>
+constexpr bool is_two<T, N, std::void_t<typename T::value_type, decltype(std::declval<T &>().imag())>> =
+    std::is_same<typename T::value_type, N>::value && sizeof(T) == 2 * sizeof(N);
+
+// Whether the struct T is nothing but numbers of type N. An aggregate is, if braces take enough to fill it.
+template <class T, class N> constexpr bool holds_only() {
+    if constexpr (!std::is_class<T>::value || Element<T>::type != OPAQUE || sizeof(T) % sizeof(N) != 0)
+        return false;
+    else if constexpr (std::is_aggregate<T>::value && sizeof(T) <= 1024 * sizeof(N))
+        return decltype(takes_only<T, N>(std::make_index_sequence<sizeof(T) / sizeof(N)>()))::value;
+    else
+        return is_two<T, N>;
+}
+
 template <class T> WbValue type() {
     static_assert(!std::is_void<T>::value, "a void * has no element type: cast it, as in (float *)p");
     WbValue made = {nullptr, name_of<T>(), Element<T>::type, Element<T>::lanes, sizeof(T), WB_RANK_NOTHING};
     made.alignment = alignof(T);
     made.is_flat = std::is_trivially_destructible<T>::value && !std::is_polymorphic<T>::value;
     made.bytes_are_value = std::has_unique_object_representations<T>::value && !is_container<T>;
+    made.member_type = holds_only<T, float>() ? F32 : holds_only<T, double>() ? F64 : OPAQUE;
     return made;
 }
 
@@ -106,6 +134,17 @@ struct Strict {
     }
 };
 
+// If T is an array. Extents beyond the third are folded into that one.
+template <class T> void set_extents(WbValue &made) {
+    if constexpr (std::is_array<T>::value) {
+        made.rank = std::rank<T>::value < 3 ? std::rank<T>::value : 3;
+        made.shape[0] = std::extent<T, 0>::value;
+        made.shape[1] = std::extent<T, 1>::value;
+        if constexpr (std::rank<T>::value >= 3)
+            made.shape[2] = sizeof(std::declval<T &>()[0][0]) / sizeof(std::remove_all_extents_t<T>);
+    }
+}
+
 template <class Reference> WbValue value(Reference &&operand) {
     using T = std::remove_reference_t<Reference>;
     static_assert(!std::is_same<std::remove_cv_t<T>, std::vector<bool>>::value,
@@ -114,11 +153,7 @@ template <class Reference> WbValue value(Reference &&operand) {
     made.data = (const void *)first_of(operand);
     made.rank = 0;
     if constexpr (std::is_array<T>::value) {
-        made.rank = std::rank<T>::value < 3 ? std::rank<T>::value : 3;
-        made.shape[0] = std::extent<T, 0>::value;
-        made.shape[1] = std::extent<T, 1>::value;
-        made.shape[2] =
-            made.rank == 3 ? sizeof operand / made.element_bytes / made.shape[0] / made.shape[1] : 0;
+        set_extents<T>(made);
     } else if constexpr (is_container<T>) {
         made.rank = 1;
         made.shape[0] = operand.size();
@@ -212,6 +247,13 @@ template <class T> WbValue shape(T &operand) {
         return value(operand);
     else
         return type<char>();
+}
+
+// The same for a __device__ variable, of which host code may use only the type.
+template <class T> WbValue shape_of_symbol() {
+    WbValue made = type<char>();
+    set_extents<std::remove_reference_t<T>>(made);
+    return made;
 }
 
 inline void require_length(const WbValue &array, const char *name, const Space &space) {
