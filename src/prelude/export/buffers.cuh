@@ -215,6 +215,15 @@ template <class T> void renew(T *&old, T *fresh) {
     old = fresh;
 }
 
+// A pointer into the middle of a buffer stands for the rest of it.
+template <class T> Shape shape_from(const T *pointer) {
+    auto after = allocations().upper_bound((void *)pointer);
+    if (after == allocations().begin() || std::prev(after)->first == pointer)
+        return shape_of(pointer);
+    ptrdiff_t bytes = (char *)std::prev(after)->first + std::prev(after)->second - (const char *)pointer;
+    return {std::max<ptrdiff_t>(bytes, 0) / sizeof(T), 1, 1};
+}
+
 template <class T> void load(T *buffer, const std::string &name) {
     std::vector<char> bytes(count(buffer) * sizeof(T));
     std::string path = DATA_FOLDER "/" + name;
@@ -279,12 +288,13 @@ template <class T> T &refreshed(T &symbol) {
 
 } // namespace __wb
 
-inline int extent(const void *buffer, int which = 0) {
-    return (int)__wb::shape_of(buffer).at(which);
+template <class T> int extent(const T *buffer, int which = 0) {
+    return (int)__wb::shape_from(buffer).at(which);
 }
 
 template <class T> auto host(const T *buffer) {
-    std::vector<std::conditional_t<std::is_same<T, bool>::value, char, T>> copy(__wb::count(buffer));
+    auto [rows, columns, channels] = __wb::shape_from(buffer);
+    std::vector<std::conditional_t<std::is_same<T, bool>::value, char, T>> copy(rows * columns * channels);
     __wb::require(cudaDeviceSynchronize());
     __wb::require(cudaMemcpy(copy.data(), buffer, copy.size() * sizeof(T), cudaMemcpyDeviceToHost));
     return copy;
