@@ -111,3 +111,10 @@ def test_a_lambda_that_copied_the_pointer_keeps_it(kernel):
 def test_an_overrun_is_named_as_the_code_names_it(kernel):
     kernel.ok(THREE + "\nstd::swap(a, c);")
     assert "c[2]" in kernel.fails("add<<<1, 3>>>(c, a, 0);", "DeviceFault").error.text
+
+
+def test_decltype_of_a_name_is_a_pointer(kernel):
+    copy = "{ decltype(x) y = x; y++; std::vector<decltype(x)> all{y}; }"
+    kernel.ok(f"%buffer x int[2] = i\n{copy}")
+    kernel.ok(copy)
+    assert values(kernel, "x") == [[0, 1]]

@@ -116,7 +116,7 @@ def test_what_is_meant_gets_no_warning(kernel):
         %buffer h long long[2] = LLONG_MAX - 1 + i
         %buffer p float *[2] = 0
         %buffer v float2[2] = (i + 1) * make_float2(1, 2)""")
-    assert not result.displays
+    assert not result.text.strip()
     assert values(kernel, "v") == [1, 2, 2, 4]
 
 

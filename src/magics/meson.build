@@ -43,7 +43,7 @@ magics_sources = files(
   'table.c',
   'timeline.c',
   'tolerance.c',
-  'who.c', '../session/run/overflow.c',
+  'who.c',
   'writefile.c',
 )
 magics_dependencies = [session, export, formats, reference, cuda_headers]

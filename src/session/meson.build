@@ -18,6 +18,7 @@ session_sources = files(
   'run/journal.c',
   'run/magic.c',
   'run/operands.c',
+  'run/overflow.c',
   'run/outdated.c',
   'run/overloads.c',
   'run/refusals.c',

@@ -20,8 +20,8 @@ typedef struct {
     int rank;
     size_t shape[3];
     size_t first_index;
-    size_t alignment; // these three are as in base/number.h
-    int is_flat, bytes_are_value;
+    size_t alignment; // these four are as in base/number.h
+    int is_flat, bytes_are_value, member_type;
 } WbValue;
 
 typedef struct {
@@ -39,9 +39,9 @@ typedef enum {
     WB_LVALUE_REFERENCE = 8,
     WB_RVALUE_REFERENCE = 16,
     WB_DESTRUCTOR = 32,
-    WB_MAY_POINT = 64,    // its bytes may hold pointers
+    WB_MAY_POINT = 64,     // its bytes may hold pointers
     WB_MAY_POINT_ON = 128, // and so may the memory that those point to
-    WB_BINDING = 256, // a structured binding to the part of another object
+    WB_BINDING = 256,      // a structured binding to the part of another object
 } WbTraits;
 
 void warpbook_loaded(const WbObject *object);
