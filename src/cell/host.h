@@ -31,6 +31,9 @@ void add_slots_of_replay(const Scope *scope, const Variable *variable, GPtrArray
 void write_slots(Host *host, const GPtrArray *mentions);
 // The statement, with its global uses (see global_uses.h) turned to the slots that have been written.
 Tokens *rewrite_global_uses(const Host *host, const Tokens *statement);
+// A slot with a library's name is renamed, but not before a `(`. This renames it there too if it can be
+// called.
+void rename_called_slots(const Host *host, Tokens *tokens);
 void write_slot_update(Host *host, const char *name);
 void write_bindings(Host *host);
 

@@ -81,6 +81,8 @@ static void write_one_definition(Host *host, Item *item) {
     tokens_append(linked, tokens_begin(view->tokens), tokens_end(view->tokens));
     if (is_shared(host, item))
         give_linkage(linked, item);
+    if (!item->is_device)
+        rename_called_slots(host, linked);
     g_autoptr(Tokens) rewritten = rewrite_decltype(linked, slot_variable, host);
     write_host_tokens(host, rewritten, item, attributes_of(host, item), "");
     if (twin)

@@ -236,6 +236,23 @@ Tokens *rewrite_global_uses(const Host *host, const Tokens *statement) {
     return out;
 }
 
+// A lambda, a pointer to a function or a std::function.
+static bool is_callable(const Variable *variable) {
+    return variable->type &&
+           tokens_contain(tokens_begin(variable->type), tokens_end(variable->type), "( lambda");
+}
+
+void rename_called_slots(const Host *host, Tokens *tokens) {
+    for (Token *token = tokens_begin(tokens); token->kind; token++) {
+        if (!token->is_free || !token_is(token + 1, "(") ||
+            !g_hash_table_contains(host->slots, token->text) || !has_renamed_slot(token->text) ||
+            !is_callable(scope_variable(host->scope, token->text)))
+            continue;
+        g_autofree char *name = g_strconcat("__wb_c_", token->text, NULL);
+        token->text = g_intern_string(name);
+    }
+}
+
 void write_slot_update(Host *host, const char *name) {
     gpointer slot;
     if (g_hash_table_lookup_extended(host->slots, name, NULL, &slot))
