@@ -60,6 +60,11 @@ def test_arithmetic_that_fits_keeps_its_meaning(kernel):
     assert [row["bytes"] for row in rows] == list(extents.values())
 
 
+def test_a_macro_does_not_change_a_magics_own_code(kernel):
+    kernel.ok("#define Type float\n#define value 2\n#define count 3\n#define apply(f) f\n#define store(a) a")
+    assert values(kernel, "%buffer x Type[count * 1] = i * value\n%check x == 2 * i\n%show x[0:1 + 2]") == [0, 2, 4]
+
+
 def test_a_fraction_is_no_index(kernel):
     assert "integer" in kernel.fails("%buffer x int[4]\n%check x[1.5] == 0", "CompileError").error.evalue
 

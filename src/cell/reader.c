@@ -16,9 +16,19 @@ typedef struct {
     bool in_prologue;
 } Pass;
 
+// In `__wb::value` or `__wb_space.count`, the second name is ours too, so no macro of the user's may change
+// it.
+static void protect_own_members(Tokens *tokens) {
+    for (Token *token = tokens_begin(tokens); token->kind; token++)
+        if (token->kind == TOKEN_NAME && g_str_has_prefix(token->text, "__wb") &&
+            token_in(token + 1, ":: .") && token[2].kind == TOKEN_NAME)
+            token[2].painted = true;
+}
+
 static bool split_text(Pass *pass, const char *text, const Token *like, GError **error) {
     g_autoptr(Tokens) tokens = lex_text(text, like);
     g_autoptr(Tokens) expanded = tokens_new();
+    protect_own_members(tokens);
     Expander expander = {.macros = pass->reading->draft->sides[pass->side].macros,
                          .current = pass->reading->cell};
     return macros_expand(&expander, tokens_begin(tokens), tokens_end(tokens), expanded, error) &&

@@ -272,13 +272,13 @@ static void append_store(GString *code, const Translation *translation, const To
     // Neither braces nor a null pointer keep their meaning in a variable.
     if (token_is(first, "{") || (tokens->len == 1 && token_in(first, "0 NULL __null")))
         g_string_append_printf(code,
-                               "using _Element = typename __wb::Stored<__wb_T, double>::Type;"
+                               "using _Element = __wb::StoredAs<__wb_T, double>;"
                                "auto __wb_value = _Element %s;",
                                token_is(first, "{") ? body : "(0)");
     else
         g_string_append_printf(code,
                                "auto __wb_value = (%s);"
-                               "using _Element = typename __wb::Stored<__wb_T, decltype(__wb_value)>::Type;",
+                               "using _Element = __wb::StoredAs<__wb_T, decltype(__wb_value)>;",
                                body);
     g_string_append(code,
                     "__wb_watch.store(__wb_out, __wb_index, static_cast<_Element>(__wb_value), __wb_value);");

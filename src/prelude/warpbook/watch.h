@@ -86,6 +86,8 @@ template <class Value> struct Stored<AnyNumber, Value> {
                                  typename Choice<type != OPAQUE, Value, Other>::Type>::Type;
 };
 
+template <class T, class Value> using StoredAs = typename Stored<T, Value>::Type;
+
 template <class T> __device__ double as_double(T number) {
     if constexpr (sizeof(T) == 2)
         return (float)number;

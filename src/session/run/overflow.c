@@ -174,7 +174,7 @@ char *overflow_watch(const Scope *scope, const char *code, const char *watch) {
 
 char *overflow_watch_lengths(const Scope *scope, const char *code) {
     g_autoptr(Tokens) tokens = lex_text(code, NULL);
-    Rewriter rewriter = {scope, "__wb::Strict()", g_string_new(NULL)};
+    Rewriter rewriter = {scope, "__wb_strict", g_string_new(NULL)};
     int done = 0;
     for (const Token *token = tokens_begin(tokens); token->kind; token++) {
         if (!token_is(token, "__wb") || !token_is(token + 1, "::") || !token_is(token + 2, "length"))

@@ -118,7 +118,7 @@ template <class T> long long length(const T &extent) {
 // Does the arithmetic of an extent, a range or an index: see session/run/overflow.h.
 struct Strict {
     template <class Left, class Right, class Operation>
-    auto apply(char operation, const Left &left, const Right &right, Operation operate) {
+    static auto apply(char operation, const Left &left, const Right &right, Operation operate) {
         using T = decltype(operate(left, right));
         if constexpr (Number<T>::is_integer && Number<Left>::is_integer && Number<Right>::is_integer) {
             // In unsigned `a - b + c`, the sum undoes what the difference wrapped.
@@ -325,6 +325,8 @@ template <class T> WbValue scratch_like(const WbValue &shape) {
 }
 
 } // namespace __wb
+
+constexpr __wb::Strict __wb_strict;
 
 // The length of a buffer along its Kth extent.
 template <class T> int extent(T &&array, int which = 0) {
