@@ -49,6 +49,18 @@ ON_HOST = {
         "seen().size()",
         "2",
     ),
+    "lambdas": (
+        "auto f = [](int by) { static int n; return n += by; };\nauto g = [n = 0]() mutable { return ++n; };",
+        "f(by); g();",
+        "f(0) * 10 + g()",
+        "32",
+    ),
+    "statics among the statements": (
+        "static int earlier = 0;",
+        "earlier += by;\nstatic int own = 0;\nown += by;",
+        "earlier * 10 + own",
+        "33",
+    ),
     "namespace and class variables": (
         "namespace s { std::vector<int> v(2, 1); }\nstruct C { static inline int n = 0; };",
         "s::v[0] += by; C::n++;",
@@ -106,6 +118,12 @@ ON_DEVICE = {
         "int h; cudaMemcpyFromSymbol(&h, d, 4);\nh",
         "4",
     ),
+    "static in device code": (
+        "__global__ void k(int *out, int by) { static int n; *out = n += by; }\n%buffer x int[1]",
+        "k<<<1, 1>>>(x, by);",
+        "k<<<1, 1>>>(x, 0);\nx[0]",
+        "3",
+    ),
     "constant": (
         "__constant__ int c = 1;\nint get() { int h; cudaMemcpyFromSymbol(&h, c, 4); return h; }",
         "{ int h = get() + by; cudaMemcpyToSymbol(c, &h, 4); }",
@@ -147,6 +165,12 @@ ON_DEVICE = {
     ),
 }
 MANAGED = {
+    "managed variable": (
+        "__managed__ int m = 1;\n__global__ void k(int by) { m += by; }",
+        "k<<<1, 1>>>(by);",
+        "m",
+        "4",
+    ),
     "managed": ("int *p; cudaMallocManaged(&p, 4); *p = 0;", "add<<<1, 1>>>(p, by);", "*p", "3"),
 }
 
@@ -270,6 +294,13 @@ def test_what_cannot_be_undone_is_done_once_or_named(kernel, setup, change, name
 HANDLES = {
     "stream": ("cudaStream_t h;", "cudaStreamCreate(&h);", "cudaStreamDestroy(h)"),
     "event": ("cudaEvent_t h;", "cudaEventCreate(&h);", "cudaEventDestroy(h)"),
+    "texture": (
+        "%buffer texels float[64]\ncudaTextureObject_t h; cudaTextureDesc how = {};\n"
+        "cudaResourceDesc what = {cudaResourceTypeLinear};\n"
+        "what.res.linear = {texels, cudaCreateChannelDesc<float>(), 256};",
+        "cudaCreateTextureObject(&h, &what, &how, nullptr);",
+        "cudaDestroyTextureObject(h)",
+    ),
     "graph": ("cudaGraph_t h;", "cudaGraphCreate(&h, 0);", "cudaGraphDestroy(h)"),
 }
 
@@ -325,6 +356,13 @@ def test_each_names_device_memory_that_a_row_allocates_for_the_next(kernel):
     kernel.ok("p = nullptr;")
     cell = "%%each n=1,2\nif (!p) cudaMalloc(&p, 4), cudaMemset(p, 0, 4);\nadd<<<1, 1>>>(p, n);"
     assert "`p` leads to device memory that an earlier run allocated" in kernel.ok(cell).text
+
+
+def test_memory_that_a_kernel_allocated_is_named(kernel):
+    kernel.ok("__device__ int *q;\n__global__ void make() { q = new int(0); }\n__global__ void count() { ++*q; }")
+    kernel.ok("make<<<1, 1>>>();")
+    assert "malloc or new" in kernel.ok("%%each n=1,2\ncount<<<1, n>>>();").text
+    assert "malloc or new" not in kernel.ok("%%each n=1,2\nint own = n;").text
 
 
 def test_a_slider_keeps_what_later_cells_did(kernel):

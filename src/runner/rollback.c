@@ -5,6 +5,7 @@
 #include "runner/exit_handlers.h"
 #include "runner/frames.h"
 #include "runner/streams.h"
+#include "runner/texture_objects.h"
 #include "runner/threads.h"
 #include "runner/undo.h"
 
@@ -144,6 +145,8 @@ json_t *rollback_save(json_t *request, int *descriptor) {
 static void check_host(Rollback *rollback) {
     Saved *saved = rollback->saved;
     const char *holder = saved_destroyed_handle(saved);
+    if (!holder && texture_objects_lost_since(rollback->start))
+        holder = "a texture or surface object";
     if (holder)
         set_obstacle(
             rollback,

@@ -209,7 +209,9 @@ bool execution_load(Run *run, GError **error) {
     run->runner->is_in_cell = false;
     if (!may_load)
         return false;
-    run->runner->may_hold_state |= !imports_are_stateless(run->build.object->imports);
+    run->runner->has_device_heap |= build_uses_device_heap(&run->build);
+    if (run->runner->has_device_heap || !imports_are_stateless(run->build.object->imports))
+        run->runner->may_hold_state = true;
     GError *failure = NULL;
     int input = renew_input(&run->runner->process);
     run->runner->process.line_count = 0;

@@ -113,9 +113,16 @@ bool repeater_leave_result(Repeater *repeater, const guint *combination, GError 
 }
 
 void repeater_note_obstacle(const Repeater *repeater) {
-    if (repeater->obstacle && !repeater->above.options.is_quiet)
+    if (repeater->above.options.is_quiet)
+        return;
+    if (repeater->obstacle)
         session_note(repeater->rest.session, NOTE_WARNING,
                      "Each run goes on from some of what the last one left, since %s.", repeater->obstacle);
+    if (rollback_misses_device_heap(repeater->rest.options.rollback))
+        session_note(
+            repeater->rest.session, NOTE_WARNING,
+            "Memory that kernels allocate with malloc or new can't be put back, so it keeps what every "
+            "run does to it.");
 }
 
 // The length of the "line 3: " that a message starts with, or 0.

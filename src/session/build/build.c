@@ -9,8 +9,8 @@
 #include "session/build/surroundings.h"
 #include "session/state/devices.h"
 
-// OpenMP and the driver, like the other libraries, are linked by their #include alone. But nvcc builds a program
-// that calls none of OpenMP's functions without it, and that program runs on one thread.
+// OpenMP and the driver, like the other libraries, are linked by their #include alone. But nvcc builds a
+// program that calls none of OpenMP's functions without it, and that program runs on one thread.
 void build_add_implied_flags(const Build *build, GPtrArray *flags) {
     const GPtrArray *includes = build->reading->draft->includes;
     bool may_use_openmp =
@@ -154,6 +154,14 @@ bool build_compile(Build *build, GError **error) {
         return build_with_second_opinion(build, g_steal_pointer(&ours), error);
     g_propagate_error(error, g_steal_pointer(&ours));
     return false;
+}
+
+bool build_uses_device_heap(const Build *build) {
+    g_autoptr(GPtrArray) modules = build_modules(build);
+    for (guint index = 0; index < modules->len; index++)
+        if (linked_uses_heap(((Module *)modules->pdata[index])->linked))
+            return true;
+    return linked_uses_heap(build->own_code);
 }
 
 void build_clear(Build *build) {

@@ -37,6 +37,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Build, build_clear)
 // Each once. The array borrows them.
 GPtrArray *build_modules(const Build *build);
 
+// Whether any of its device code calls malloc or new.
+bool build_uses_device_heap(const Build *build);
+
 // A demangled instantiation, as source text for NVRTC.
 char *name_expression(const char *demangled);
 

@@ -19,6 +19,7 @@ struct Linked {
     Definitions *definitions;
     Link *link;
     guint generation; // of the exports that the link has
+    bool uses_heap;
 };
 
 static void origin_free(gpointer data) {
@@ -44,9 +45,14 @@ Linked *linked_new(Session *session, Product *product, GHashTable *items, GPtrAr
     *linked = (Linked){.product = product_ref(product),
                        .unit = ptx_unit_new(text ? text : "", g_memdup2(&origin, sizeof origin), origin_free),
                        .definitions = definitions_new(items)};
+    linked->uses_heap = text && strstr(text, ") malloc\n"); // its declaration; `new` calls it too
     identity_name_variables(linked->unit, linked->definitions);
     exports_add(exports_of(session), linked->unit);
     return linked;
+}
+
+bool linked_uses_heap(const Linked *linked) {
+    return linked && linked->uses_heap;
 }
 
 void linked_free(Linked *linked) {

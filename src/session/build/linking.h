@@ -11,6 +11,9 @@ typedef struct Linked Linked;
 Linked *linked_new(Session *session, Product *product, GHashTable *items, GPtrArray *sources);
 void linked_free(Linked *linked);
 
+// Whether its code can allocate on the device. Accepts NULL.
+bool linked_uses_heap(const Linked *linked);
+
 // Links and assembles it, unless that is up to date.
 bool linked_update(Session *session, Linked *linked, char **flags, bool is_relocatable, GError **error);
 

@@ -12,6 +12,7 @@ struct Rollback {
     GPid holder;           // the runner that has its state, or 0
     GHashTable *variables; // the scope's, at the start of the last run
     char *obstacle;
+    bool misses_device_heap;
     // For a lasting one: the plain numbers before and after the last run, since they outlive the runner.
     BoardNumber *numbers_before, *numbers_after;
 };
@@ -178,6 +179,10 @@ const char *rollback_obstacle(const Rollback *rollback) {
     return rollback->obstacle;
 }
 
+bool rollback_misses_device_heap(const Rollback *rollback) {
+    return rollback->misses_device_heap;
+}
+
 // The outermost first. Those of another session are above a copy of the notebook, which is thrown away.
 static bool open_all(Rollback *rollback, const Run *run, GError **error) {
     if (!rollback || rollback->session != run->session)
@@ -192,6 +197,9 @@ bool rollback_save(const Run *run, GError **error) {
         return true;
     if (!open_all(rollback, run, error))
         return false;
+    g_autoptr(GPtrArray) modules = build_modules(&run->build);
+    if (run->runner->has_device_heap && (modules->len || run->build.own_code))
+        rollback->misses_device_heap = true;
     json_t *variables = json_array(), *buffers = json_array();
     for (guint index = 0; index < run->build.host.bound->len; index++)
         json_array_append_new(variables, json_text(((Variable *)run->build.host.bound->pdata[index])->name));

@@ -32,5 +32,9 @@ RollbackRun rollback_current_run(const Rollback *rollback, RollbackFlags flag);
 // Why a run can't be undone in full, as a clause; or NULL.
 const char *rollback_obstacle(const Rollback *rollback);
 
+// Whether the runs have had device code, in a runner where such code may have allocated memory. The host
+// can't copy that.
+bool rollback_misses_device_heap(const Rollback *rollback);
+
 // Once its object is loaded: saves what the run can reach, in each of the rollbacks above it.
 bool rollback_save(const Run *run, GError **error);

@@ -10,10 +10,11 @@ typedef struct {
     int socket;
     Board *board;
     bool is_simulated;
-    json_t *description; // the reply to `describe`, once runner_await_start has read it
-    bool is_used;        // the user's code or buffers have been in it
-    bool is_in_cell;     // a Run points to it, so only that may replace it
-    bool may_hold_state; // that neither a variable nor the runner itself shows: see release.c
+    json_t *description;  // the reply to `describe`, once runner_await_start has read it
+    bool is_used;         // the user's code or buffers have been in it
+    bool is_in_cell;      // a Run points to it, so only that may replace it
+    bool may_hold_state;  // that neither a variable nor the runner itself shows: see release.c
+    bool has_device_heap; // it has run device code that calls malloc or new
     GHashTable
         *shared_variables;  // the interned, mangled names of the statics and globals that cells have used
     guint lasting_rollback; // the id of a slider's rollback, while it is open; else 0
