@@ -127,11 +127,27 @@ static bool awaits_variable(const Walk *walk, Item *definition) {
     return false;
 }
 
+// A namespace's variable is initialised as the code is loaded, before any statement. That shows if it has a
+// constructor, or if its initializer names anything.
+static bool runs_code_early(const Item *definition) {
+    if (definition->kind != ITEM_GLOBAL || definition->is_prototype || definition->is_template)
+        return false;
+    Specifiers specifiers = parse_specifiers(item_token(definition, 0));
+    if (specifiers.type_name && !is_number_type(specifiers.type_name))
+        return true;
+    for (const Token *token = item_token(definition, definition->name_index + 1); token->kind; token++)
+        if (token->is_free)
+            return true;
+    return false;
+}
+
 // These return whether the cell must be cut at the boundary.
 
 static bool take_definition(Walk *walk, Item *definition) {
     bool was_used = is_used(walk, definition);
     if ((was_used && changes_meaning(walk, definition)) || awaits_variable(walk, definition))
+        return true;
+    if (walk->boundary && runs_code_early(definition))
         return true;
     // When the cell is edited and run again, the statements must go on meaning the definition below them.
     definition->is_used_early =
