@@ -184,7 +184,7 @@ def test_earlier_variables_are_what_they_were_declared(kernel, printed, text):
     through_nvcc=(
         "2 2 1",
         "int next() { static int n; return ++n; }\nauto l = [] { static int n; return ++n; }; auto p = next; next(); l();",
-        '// flags: -include stddef.h\nconst int k = sizeof p; printf("%d %d %d", next(), l(), p == next);',
+        '#include <thrust/pair.h>\nprintf("%d %d %d", next(), l(), thrust::make_pair(p, 0).first == next);',
     ),
 )
 def test_cells_share_statics_and_addresses(kernel, printed, text):

@@ -238,7 +238,7 @@ static void visit_symbol(const Elf64_Sym *entry, const char *symbol, const char 
 }
 
 static char *settings_of(const Build *build) {
-    g_autofree char *flags = g_strjoinv("\n", build->unit.flags);
+    g_autofree char *flags = g_strjoinv("\n", build->flags);
     return g_compute_checksum_for_string(G_CHECKSUM_MD5, flags, -1);
 }
 
@@ -249,8 +249,8 @@ void host_symbols_describe(const Build *build, json_t *request) {
     g_autoptr(GHashTable) functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     json_auto_t *allocators = json_object();
-    Linkage linkage = {build,     reading->draft, graph,         settings,
-                       functions, variables,      json_object(), allocators, json_array()};
+    Linkage linkage = {build,     reading->draft, graph,      settings,    functions,
+                       variables, json_object(),  allocators, json_array()};
     for (guint index = 0; !reading->is_program && index < build->host.closure->items->len; index++)
         add_definition(&linkage, build->host.closure->items->pdata[index]);
     elf_visit_symbols(build->object->path, SHT_DYNSYM, visit_symbol, &linkage);
