@@ -49,6 +49,12 @@ def cases(**texts):
         "struct Row { char cells[n]; };\n"
         'std::array<int, n> b; static_assert(h > 1); printf("%zu %zu %d %g", b.size(), sizeof(Row), twice(), h);',
     ),
+    sizes=(
+        "2 3",
+        "int a[2]; std::array<int, 3> b;",
+        """static_assert(b.size() == 3); std::array<int, std::size(a)> c; std::array<char, b.size()> d;
+        printf("%zu %zu", c.size(), d.size());""",
+    ),
     copies=("1 2", "int n = 1;", "auto old = [=] { return n; }; n++;", 'printf("%d %d", old(), n);'),
     static_is_not_captured=(
         "12 2 2",
@@ -118,6 +124,18 @@ def test_earlier_variables_are_what_they_were_declared(kernel, printed, text):
         "struct V { int n; }; int next(V) { static V v; return ++v.n; }\nnext(V());",
         "V operator-(V v) { return v; }\nint next(V, V) { static V v; return ++v.n; }\nnext(V());",
         'printf("%d", next(V()));',
+    ),
+    overload_is_replaced=(
+        "2",
+        "int f(int) { static int n; return ++n; } int f(double) { static int n; return ++n; }\nf(1);",
+        'int f(double) { static int n; return --n; }\nprintf("%d", f(1));',
+    ),
+    template_of_a_lambda=(
+        "3 1 2 1",
+        "template <class F> int tick(F) { static int n; return ++n; } template <class F> int total = 0;\n"
+        "auto a = [] {}; auto b = [] {}; tick(a); tick([] {}); total<decltype(b)>++;",
+        "auto c = a; tick(c);",
+        'printf("%d %d %d %d", tick(c), tick(b), ++total<decltype(b)>, tick([] {}));',
     ),
     callee_is_replaced=(
         "20",

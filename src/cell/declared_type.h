@@ -1,5 +1,5 @@
-// A cell knows an earlier cell's variable through a reference. Only decltype can tell the difference, so this
-// rewrites it to give the type that the variable was declared with.
+// A cell knows an earlier cell's variable through a reference. Only decltype and constant expressions can
+// tell the difference, so this rewrites them to see the variable as it was declared.
 #pragma once
 
 #include "cell/variable.h"

@@ -37,6 +37,14 @@ void rename_called_slots(const Host *host, Tokens *tokens);
 void write_slot_update(Host *host, const char *name);
 void write_bindings(Host *host);
 
+// host_definitions.c, for statics
+bool has_inner_statics(const Item *item);
+// `tokens` are the item's, index for index.
+Tokens *tag_statics(Host *host, Item *item, const Tokens *tokens);
+bool has_template_with_statics(const Host *host);
+void mark_replayed_types(Host *host);
+void mark_declared_type(Host *host, const Variable *variable);
+
 // host_statements.c
 void write_statement(Host *host, Item *statement, BoundVariable *bound, void *data);
 void write_statements(Host *host);

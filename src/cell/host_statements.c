@@ -3,35 +3,8 @@
 #include "cell/host.h"
 #include "cell/lexer.h"
 
-// The first `static` or `thread_local` of a declaration inside a variable's own, as in the body of a lambda.
-static bool starts_inner_static(const Item *statement, const Token *token) {
-    return token > item_token(statement, statement->name_index) && token_in(token, "static thread_local") &&
-           !token_in(token - 1, "static thread_local");
-}
-
-static bool has_inner_statics(const Item *statement) {
-    const Token *first = item_token(statement, 0), *end = tokens_end(statement->tokens);
-    return statement->kind == ITEM_VARIABLE && !tokens_contain(first, end, "__device__") &&
-           tokens_contain(item_token(statement, statement->name_index), end, "static thread_local");
-}
-
-// Later cells compile a lambda again, inside another function. A tag lets its statics be known in each.
-static Tokens *tag_statics(Host *host, Item *statement) {
-    if (!has_inner_statics(statement))
-        return g_array_ref(statement->tokens);
-    Tokens *tagged = tokens_new();
-    for (const Token *token = item_token(statement, 0); token->kind; token++) {
-        tokens_append(tagged, token, token + 1);
-        if (starts_inner_static(statement, token))
-            lex_append(tagged, token, "__attribute__((abi_tag(\"" STATIC_TAG "%u_%td\")))",
-                       host->unit->tagged->len, token - item_token(statement, 0));
-    }
-    g_ptr_array_add(host->unit->tagged, statement);
-    return tagged;
-}
-
 void write_statement(Host *host, Item *statement, BoundVariable *bound, void *data) {
-    g_autoptr(Tokens) tagged = tag_statics(host, statement);
+    g_autoptr(Tokens) tagged = tag_statics(host, statement, statement->tokens);
     g_autoptr(Tokens) qualified = rewrite_global_uses(host, tagged);
     g_autoptr(Tokens) rewritten = rewrite_decltype(qualified, bound, data);
     write_host_tokens(host, rewritten, NULL, NULL, NULL);
@@ -70,7 +43,8 @@ static void write_declare(Host *host, const Variable *variable) {
 
 void write_statements(Host *host) {
     const GPtrArray *statements = host->reading->statements;
-    bool shares_statics = false; // those of an inline function have symbols that the runner can bind
+    bool has_marks = has_template_with_statics(host);
+    bool shares_statics = has_marks; // those of an inline function have symbols that the runner can bind
     for (guint index = 0; index < statements->len; index++)
         shares_statics |= has_inner_statics(statements->pdata[index]);
     g_autoptr(GHashTable) references = g_hash_table_new(NULL, NULL); // name -> Variable
@@ -81,6 +55,8 @@ void write_statements(Host *host) {
     write_code(host->writer, "WB_EXPORT %s__wb::Status __wb_cell() {",
                shares_statics ? "__attribute__((used)) inline " : "");
     write_bindings(host);
+    if (has_marks)
+        mark_replayed_types(host);
     g_autoptr(GHashTable) in_block = g_hash_table_new(NULL, NULL);
     int depth = 1;
     write_code(host->writer, "{");
@@ -104,6 +80,8 @@ void write_statements(Host *host) {
                                 variable->is_buffer ? (gpointer)variable : NULL);
             if (!variable->is_buffer && !variable->is_parameter)
                 write_declare(host, variable);
+            if (has_marks)
+                mark_declared_type(host, variable);
         }
     }
     write_code(host->writer, "return 0;");

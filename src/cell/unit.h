@@ -6,8 +6,11 @@
 #include "cell/reader.h"
 #include "cell/writer.h"
 
-// Starts the ABI tag of a static in a lambda. An index in `tagged`, `_` and the index of its token follow.
+// Starts the ABI tag of a static in a function or a lambda. An index in `tagged`, `_` and the index of its
+// token follow.
 #define STATIC_TAG "__wb_static_"
+// Starts the name of a symbol that tells the type of a variable. An index in `tagged` and the type follow.
+#define TYPE_MARK "__wb::mark<"
 
 typedef struct {
     Writer writer;
@@ -16,7 +19,7 @@ typedef struct {
     Graph *graph;       // of the definitions alone, as the host sees them
     GPtrArray *bound;   // of Variable, borrowed: those of earlier cells that it uses
     GPtrArray *symbols; // of Item, borrowed: the device variables, in the order of the unit's table of them
-    GPtrArray *tagged; // of Item, borrowed: the declarations that have such statics
+    GPtrArray *tagged;  // of Item, borrowed: what the tags and marks stand for
     GArray *numbers;    // of int: the literals lifted out of launches
     GArray *sites;      // of Position: the launches
 } HostUnit;

@@ -20,6 +20,7 @@ typedef struct {
     GHashTable *variables; // "owner name" -> version, where the owner is a function, a class or a namespace
     json_t *keys, *allocators;
     json_t *statics; // the symbols of the user's own variables that can change
+    GTree *lambdas;  // the demangled type of a lambda, longest first -> the serial of its declaration
 } Linkage;
 
 GPtrArray *names_in_demangled(const char *demangled) {
@@ -156,48 +157,93 @@ static const char *without_role(const char *demangled) {
     return role_end ? role_end + strlen(" for ") : demangled;
 }
 
-// NULL for a library's constant, which needs no home.
-static char *key_of_variable(const Linkage *linkage, const char *symbol, bool is_writable) {
+static gint compare_longest_first(gconstpointer one, gconstpointer other, gpointer unused) {
+    if (strlen(one) != strlen(other))
+        return strlen(one) > strlen(other) ? -1 : 1;
+    return strcmp(one, other);
+}
+
+static void visit_mark(const Elf64_Sym *entry, const char *symbol, const char *section, void *data) {
+    const Linkage *linkage = data;
+    g_autofree char *demangled = strstr(symbol, "4mark") ? demangle(symbol) : NULL;
+    if (!demangled || !g_str_has_prefix(demangled, TYPE_MARK) || !strchr(demangled, '{'))
+        return;
+    char *rest;
+    guint64 number = g_ascii_strtoull(demangled + strlen(TYPE_MARK), &rest, 10);
+    guint serial = ((const Item *)linkage->build->host.tagged->pdata[number])->serial;
+    char *type = g_strstrip(g_strndup(rest + 1, strlen(rest) - strlen(",>")));
+    guint known = GPOINTER_TO_UINT(g_tree_lookup(linkage->lambdas, type)); // a copy has the same type
+    g_tree_insert(linkage->lambdas, type, GUINT_TO_POINTER(known ? MIN(known, serial) : serial));
+}
+
+// The demangled symbol, with each lambda of a statement spelt as in every cell. NULL if one can't be.
+static char *lasting_name(const Linkage *linkage, const char *symbol) {
     g_autofree char *demangled = demangle(symbol);
+    if (!strstr(symbol, "__wb_cell") && !strstr(symbol, "__wb_replay_"))
+        return g_steal_pointer(&demangled);
+    g_autoptr(GString) name = g_string_new(demangled);
+    guint count = 0;
+    for (GTreeNode *node = g_tree_node_first(linkage->lambdas); node; node = g_tree_node_next(node)) {
+        g_autofree char *serial = g_strdup_printf("#%u", GPOINTER_TO_UINT(g_tree_node_value(node)));
+        count += g_string_replace(name, g_tree_node_key(node), serial, 0);
+    }
+    return count && !strchr(name->str, '{') && *name->str != '#' ? g_strdup(name->str) : NULL;
+}
+
+// `identity` tells the variable from others, and `version` is that of its own declaration.
+static char *key_with_types(const Linkage *linkage, const char *identity, const char *demangled,
+                            guint version) {
     g_autoptr(GPtrArray) names = names_in_demangled(without_role(demangled));
-    if (!names->len)
-        return NULL;
-    if (!strchr(demangled, ':'))
-        g_ptr_array_insert(names, 0, (gpointer)g_intern_static_string(""));
-    guint version = 0;
-    bool is_users = false;
     for (guint index = 0; index < names->len; index++) {
-        gpointer found = NULL;
-        for (guint at = index + 1; at < names->len; at++) {
-            g_autofree char *key = g_strconcat(names->pdata[index], " ", names->pdata[at], NULL);
-            is_users |= g_hash_table_lookup_extended(linkage->variables, key, NULL, &found);
-            version = MAX(version, GPOINTER_TO_UINT(found));
-        }
         const Item *type = scope_item(linkage->scope, SIDE_HOST, names->pdata[index]);
         if (type && type->kind == ITEM_TYPE)
             version = MAX(version, type->changed_at);
     }
-    if (!is_users && !is_writable)
+    g_autofree char *layout = layout_of_names(linkage->scope, without_role(demangled));
+    return g_strdup_printf("%s %u %s", identity, version, layout);
+}
+
+// NULL for a library's constant, which needs no home.
+static char *key_of_variable(const Linkage *linkage, const char *symbol, bool is_writable) {
+    g_autofree char *demangled = lasting_name(linkage, symbol);
+    if (!demangled)
+        return NULL;
+    g_autoptr(GPtrArray) names = names_in_demangled(without_role(demangled));
+    if (!strchr(demangled, ':'))
+        g_ptr_array_insert(names, 0, (gpointer)g_intern_static_string(""));
+    guint version = 0;
+    bool is_users = false;
+    for (guint owner = 0; owner < names->len; owner++) {
+        for (guint at = owner + 1; at < names->len; at++) {
+            g_autofree char *key = g_strconcat(names->pdata[owner], " ", names->pdata[at], NULL);
+            is_users |= g_hash_table_contains(linkage->variables, key);
+            version = MAX(version, GPOINTER_TO_UINT(g_hash_table_lookup(linkage->variables, key)));
+        }
+    }
+    bool has_lambda = strstr(symbol, "__wb_cell") || strstr(symbol, "__wb_replay_");
+    if (!is_users && (!is_writable || has_lambda))
         return NULL;
     if (is_users && is_writable)
         add_static(linkage, symbol);
-    g_autofree char *layout = layout_of_names(linkage->scope, without_role(demangled));
-    return g_strdup_printf("%s %u %s", symbol, version, layout);
+    return key_with_types(linkage, has_lambda ? demangled : symbol, demangled, version);
 }
 
-// A lambda lies in a different function in each cell, so its statics are known by their tags.
-static char *key_of_tagged(const Linkage *linkage, const char *symbol, const char *tag) {
+static char *key_of_tagged(const Linkage *linkage, const char *symbol, const char *tag, bool is_writable) {
     char *rest;
     guint64 number = g_ascii_strtoull(tag + strlen(STATIC_TAG), &rest, 10);
     int index = (int)g_ascii_strtoll(rest + 1, NULL, 10);
-    if (number >= linkage->build->host.tagged->len)
+    Item *owner = linkage->build->host.tagged->pdata[number];
+    g_autofree char *name = owner->kind == ITEM_VARIABLE ? demangle(symbol) : lasting_name(linkage, symbol);
+    if (!name)
         return NULL;
-    add_static(linkage, symbol);
-    Item *statement = linkage->build->host.tagged->pdata[number];
-    g_autofree char *demangled = demangle(symbol);
-    return g_strdup_printf("%.4s %u %d %u %s", symbol[2] == 'G' ? symbol : "", statement->serial, index,
-                           version_of_static(linkage, statement, item_token(statement, index)),
-                           strchrnul(demangled, '}'));
+    if (is_writable)
+        add_static(linkage, symbol);
+    // What comes before the lambda is the function that this cell has it in.
+    const char *lasting = owner->kind == ITEM_VARIABLE ? strchrnul(name, '}') : name;
+    g_autofree char *identity =
+        g_strdup_printf("%.4s %u %d %s", symbol[2] == 'G' ? symbol : "", owner->place, index, lasting);
+    return key_with_types(linkage, identity, lasting,
+                          version_of_static(linkage, owner, item_token(owner, index)));
 }
 
 static bool is_device_variable(const Linkage *linkage, const char *symbol) {
@@ -211,13 +257,14 @@ static char *key_of(const Linkage *linkage, const Elf64_Sym *entry, const char *
     const char *tag = strstr(symbol, STATIC_TAG);
     if (ELF64_ST_TYPE(entry->st_info) == STT_FUNC)
         return strstr(symbol, "__wb") ? NULL : key_of_function(linkage, symbol);
-    if (tag && !strstr(symbol, "__wb_marker"))
-        return key_of_tagged(linkage, symbol, tag);
     // Types are compared by name, so their tables need no home. Nor does what is ours or the compiler's.
-    if (strstr(symbol, "__wb") || g_str_has_prefix(symbol, "_ZT") || g_str_has_prefix(symbol, "__") ||
-        ELF64_ST_TYPE(entry->st_info) == STT_NOTYPE || is_device_variable(linkage, symbol))
+    if (strstr(symbol, "__wb_marker") || strstr(symbol, "N4__wb") || g_str_has_prefix(symbol, "_ZT") ||
+        g_str_has_prefix(symbol, "__") || ELF64_ST_TYPE(entry->st_info) == STT_NOTYPE)
         return NULL;
-    return key_of_variable(linkage, symbol, !strstr(section, ".ro"));
+    bool is_writable = !strstr(section, ".ro");
+    if (tag)
+        return key_of_tagged(linkage, symbol, tag, is_writable);
+    return is_device_variable(linkage, symbol) ? NULL : key_of_variable(linkage, symbol, is_writable);
 }
 
 static void visit_symbol(const Elf64_Sym *entry, const char *symbol, const char *section, void *data) {
@@ -249,10 +296,13 @@ void host_symbols_describe(const Build *build, json_t *request) {
     g_autoptr(GHashTable) functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     json_auto_t *allocators = json_object();
-    Linkage linkage = {build,     reading->draft, graph,      settings,    functions,
-                       variables, json_object(),  allocators, json_array()};
+    g_autoptr(GTree) lambdas = g_tree_new_full(compare_longest_first, NULL, g_free, NULL);
+    Linkage linkage = {build,     reading->draft, graph,      settings,     functions,
+                       variables, json_object(),  allocators, json_array(), lambdas};
     for (guint index = 0; !reading->is_program && index < build->host.closure->items->len; index++)
         add_definition(&linkage, build->host.closure->items->pdata[index]);
+    if (!reading->is_program && build->host.tagged->len)
+        elf_visit_symbols(build->object->path, SHT_SYMTAB, visit_mark, &linkage);
     elf_visit_symbols(build->object->path, SHT_DYNSYM, visit_symbol, &linkage);
     json_object_set_new(request, "keys", linkage.keys);
     json_object_set_new(request, "statics", linkage.statics);

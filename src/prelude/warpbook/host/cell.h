@@ -14,7 +14,8 @@
 #define WB_REFERENCE_TRAITS(name)                                                                            \
     (__is_same(decltype(name), __typeof__(name) &) * WB_LVALUE_REFERENCE |                                   \
      __is_same(decltype(name), __typeof__(name) &&) * WB_RVALUE_REFERENCE)
-#define WB_CONSTANT_TRAIT(name) (std::bool_constant<__builtin_constant_p(__wb::integer(name))>::value * WB_CONSTANT)
+#define WB_CONSTANT_TRAIT(name)                                                                              \
+    (std::bool_constant<__builtin_constant_p(__wb::integer(name))>::value * WB_CONSTANT)
 
 extern __attribute__((visibility("hidden"))) int __wb_numbers[];
 extern __attribute__((visibility("hidden"))) char __wb_sites[];
@@ -51,6 +52,11 @@ template <class T> const char *name_of() {
 template <class T> using Object = std::remove_reference_t<T>;
 template <class T> using Rvalue = std::remove_reference_t<T> &&;
 
+// Stands for an earlier cell's variable where only its type can matter, as in `std::array<int, b.size()>`.
+template <class T> extern std::remove_reference_t<T> unread;
+
+template <int Index, class T> __attribute__((used)) char mark;
+
 // A constant expression only for an integer that is one.
 template <class T, class = std::enable_if_t<std::is_integral<T>::value || std::is_enum<T>::value>>
 constexpr T integer(const T &value) {
@@ -66,15 +72,17 @@ template <class T> constexpr bool is_number = std::is_arithmetic<T>::value || st
 
 // Whether it leads to nothing but numbers, as a `float *` and a vector of floats do.
 template <class T, class = void>
-constexpr bool leads_to_numbers = is_number<std::remove_pointer_t<T>> || std::is_void<std::remove_pointer_t<T>>::value;
+constexpr bool leads_to_numbers =
+    is_number<std::remove_pointer_t<T>> || std::is_void<std::remove_pointer_t<T>>::value;
 template <class T>
 constexpr bool leads_to_numbers<T, std::void_t<typename T::value_type>> = is_number<typename T::value_type>;
 
-template <class T> constexpr size_t bytes_of = sizeof(std::conditional_t<std::is_function<T>::value, char, T>);
+template <class T>
+constexpr size_t bytes_of = sizeof(std::conditional_t<std::is_function<T>::value, char, T>);
 
 template <class T> int traits_of(int known) {
     using Element = std::remove_all_extents_t<T>;
-    if (!is_number<T> || bytes_of<T> > sizeof(long long))
+    if (!is_number<T> || bytes_of < T >> sizeof(long long))
         known &= ~WB_CONSTANT;
     return known | std::is_arithmetic<T>::value * WB_PLAIN | std::is_floating_point<T>::value * WB_FLOATING |
            !std::is_trivially_destructible<T>::value * WB_DESTRUCTOR | !is_number<Element> * WB_MAY_POINT |
