@@ -19,8 +19,9 @@ typedef struct {
     GHashTable *functions; // the qualified names of the user's host functions and classes
     GHashTable *variables; // "owner name" -> version, where the owner is a function, a class or a namespace
     json_t *keys, *allocators;
-    json_t *statics; // the symbols of the user's own variables that can change
-    GTree *lambdas;  // the demangled type of a lambda, longest first -> the serial of its declaration
+    json_t *statics;   // the symbols of the user's own variables that can change
+    GTree *lambdas;    // the demangled type of a lambda, longest first -> the serial of its declaration
+    GHashTable *stubs; // the offset of a kernel's stub -> its description in the request
 } Linkage;
 
 GPtrArray *names_in_demangled(const char *demangled) {
@@ -253,8 +254,27 @@ static bool is_device_variable(const Linkage *linkage, const char *symbol) {
            g_str_has_prefix(name + strlen(item->path), item->name);
 }
 
+// Stubs that stand for one kernel of one module have one address, so pointers to it compare equal.
+static char *key_of_stub(const json_t *stub, const char *symbol) {
+    const char *module = json_get_text(stub, "module");
+    return module ? g_strdup_printf("%s %s", symbol, module) : NULL;
+}
+
+static GHashTable *stubs_by_offset(const json_t *request) {
+    GHashTable *stubs = g_hash_table_new(NULL, NULL);
+    size_t index;
+    json_t *stub;
+    json_array_foreach(json_object_get(request, "stubs"), index, stub) {
+        g_hash_table_insert(stubs, GSIZE_TO_POINTER(json_get_integer(stub, "function")), stub);
+    }
+    return stubs;
+}
+
 static char *key_of(const Linkage *linkage, const Elf64_Sym *entry, const char *symbol, const char *section) {
     const char *tag = strstr(symbol, STATIC_TAG);
+    const json_t *stub = g_hash_table_lookup(linkage->stubs, GSIZE_TO_POINTER(entry->st_value));
+    if (ELF64_ST_TYPE(entry->st_info) == STT_FUNC && stub)
+        return key_of_stub(stub, symbol);
     if (ELF64_ST_TYPE(entry->st_info) == STT_FUNC)
         return strstr(symbol, "__wb") ? NULL : key_of_function(linkage, symbol);
     // Types are compared by name, so their tables need no home. Nor does what is ours or the compiler's.
@@ -297,8 +317,9 @@ void host_symbols_describe(const Build *build, json_t *request) {
     g_autoptr(GHashTable) variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     json_auto_t *allocators = json_object();
     g_autoptr(GTree) lambdas = g_tree_new_full(compare_longest_first, NULL, g_free, NULL);
-    Linkage linkage = {build,     reading->draft, graph,      settings,     functions,
-                       variables, json_object(),  allocators, json_array(), lambdas};
+    g_autoptr(GHashTable) stubs = stubs_by_offset(request);
+    Linkage linkage = {build,         reading->draft, graph,        settings, functions, variables,
+                       json_object(), allocators,     json_array(), lambdas,  stubs};
     for (guint index = 0; !reading->is_program && index < build->host.closure->items->len; index++)
         add_definition(&linkage, build->host.closure->items->pdata[index]);
     if (!reading->is_program && build->host.tagged->len)
