@@ -156,6 +156,19 @@ hit<<<1, 1>>>();
 """,
         "11 ",
     ),
+    "a global whose definition was run again": (
+        r"""
+// --- a
+namespace counts { int total = 5; }
+// --- b
+printf("%d", ++counts::total);
+// --- a
+namespace counts { int total = 5; }
+// --- b
+printf("%d", ++counts::total);
+""",
+        "6",
+    ),
     "variables that functions use": (
         r"""
 int n = 2;
@@ -304,6 +317,15 @@ k<<<1, 1>>>();
     "a sweep that changes a static": (
         'int next() { static int n; return ++n; }\n// ---\n%%sweep b=1,2\nprintf("%d", next() + b);',
         (2, "ran several times, each from the same state"),
+    ),
+    "a name that points elsewhere": ("%buffer a int[4]\na += 1;", (1, "left `a` pointing away")),
+    "a global that runs code": (
+        'puts("a");\n// ---\nnamespace n { int length = puts("b"); }',
+        (2, "defined the global `length`"),
+    ),
+    "a static member that starts again": (
+        "struct C { static int n; };\nint C::n = 1;\n// ---\nC::n++;\n// ---\nint C::n = 1;",
+        (3, "defined the static member `n` again"),
     ),
     "the same text twice": ('puts("a");\n// ---\nputs("a");', (1, "ran again later")),
     "an exception": (

@@ -65,6 +65,11 @@ static void find_in_entry(Project *project, const Entry *entry) {
             project, count,
             "ended in a device fault or was interrupted. The project has only the buffers and numbers "
             "that were declared there, and not what was printed or changed.");
+    if (entry->moved_name)
+        project_warn(project, count,
+                     "left `%s` pointing away from the start of its own buffer. The project's host(), "
+                     "extent() and %%buffer go by where it points, so they may differ.",
+                     entry->moved_name);
     if (entry->ending.has_read_input)
         project_warn(project, count, "read what you typed. The project must be given the same input.");
     if (entry->uses_files)
@@ -136,9 +141,19 @@ static void find_in_repeats(Project *project, const Keeping *keeping) {
 
 void caveats_find(Project *project, const Keeping *keeping) {
     const Journal *journal = project->journal;
-    for (guint index = 0; index < journal->entries->len; index++)
-        if (keeping[index])
-            find_in_entry(project, journal->entries->pdata[index]);
+    bool follows_code = false;
+    for (guint index = 0; index < journal->entries->len; index++) {
+        const Entry *entry = journal->entries->pdata[index];
+        if (!keeping[index])
+            continue;
+        find_in_entry(project, entry);
+        if (entry->computed_global && follows_code)
+            project_inform(project, entry->cell->count,
+                           "defined the global `%s`. The project initializes it before main, and so before "
+                           "the statements of earlier cells.",
+                           entry->computed_global);
+        follows_code |= entry_has_code(entry);
+    }
     find_restarts(project, keeping);
     find_in_repeats(project, keeping);
     for (guint index = 0; index < journal->shell_cells->len; index++)

@@ -60,6 +60,12 @@ static void find_resets(Repeats *repeats, const Entry *entry, GHashTable *define
         Item *now = scope_twin(repeats->replay->project->scope, SIDE_HOST, then);
         if (!now || !items_read_alike(then, now) || g_hash_table_add(defined, now))
             continue;
+        if (now->is_attached) { // it may be private
+            project_warn(repeats->replay->project, entry->cell->count,
+                         "defined the static member `%s` again. In the project it keeps its value.",
+                         item_token(now, now->name_index)->text);
+            continue;
+        }
         g_hash_table_add(repeats->resets, then);
         g_autofree char *name = first_value_name(now);
         if (g_hash_table_add(saved, now))

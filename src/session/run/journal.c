@@ -7,6 +7,7 @@
 #include "session/run/effects.h"
 #include "session/run/operands.h"
 #include "session/run/run.h"
+#include "session/state/buffer_names.h"
 #include "session/state/stateless.h"
 
 enum { MAX_ENTRIES = 2000, MAX_CONTENT_BYTES = 256 << 20 };
@@ -320,12 +321,28 @@ static void note_definitions(Entry *entry, const Scope *scope) {
     }
 }
 
-static void note_resets(Entry *entry, const Reading *reading) {
+// Whether its initializer calls something, or names anything of the user's but a constant.
+static bool is_computed(const Scope *scope, const Item *global) {
+    const Token *name = item_token(global, global->name_index);
+    for (const Token *token = item_token(global, 0); token->kind; token++) {
+        if (token == name || !token_is_identifier(token) || token_is(token + 1, "::"))
+            continue;
+        const Item *item = scope_item(scope, SIDE_HOST, token->text);
+        if (token_is(token + 1, "(") || scope_variable(scope, token->text) ||
+            (item && item->kind != ITEM_CONSTANT))
+            return true;
+    }
+    return false;
+}
+
+static void note_variables_defined(Entry *entry, const Reading *reading) {
     for (guint index = 0; index < reading->definitions[SIDE_HOST]->len; index++) {
         Item *item = reading->definitions[SIDE_HOST]->pdata[index];
         bool is_global = item->kind == ITEM_GLOBAL && item->name && !item->is_template && !item->is_prototype;
-        if ((item_is_symbol(item) && item->has_initializer) || (is_global && !item->is_attached))
+        if ((item_is_symbol(item) && item->has_initializer) || is_global)
             g_ptr_array_add(entry->resets, item_ref(item));
+        if (is_global && is_computed(reading->draft, item))
+            entry->computed_global = item->name;
     }
 }
 
@@ -337,6 +354,12 @@ static void note_effects(Journal *journal, Entry *entry, const Run *run) {
         const Variable *variable = bound->pdata[index];
         names_add(entry->reads, variable->name);
         entry->reads_objects |= !variable->is_plain && !variable->is_buffer;
+    }
+    for (guint index = 0; index < run->buffers->len; index++) {
+        const Buffer *buffer = buffers_find(run->session, run->buffers->pdata[index]);
+        g_autofree char *remark = buffer ? buffer_name_remark(buffer) : NULL;
+        if (remark)
+            entry->moved_name = run->buffers->pdata[index];
     }
     g_autoptr(Closure) used = run_used_definitions(run);
     const GPtrArray *imports = run->build.object->imports;
@@ -408,7 +431,7 @@ static void add_entry(Journal *journal, Run *run, bool has_succeeded) {
     add_parameters(entry, run->options);
     add_steps(entry, run);
     note_definitions(entry, reading->draft);
-    note_resets(entry, reading);
+    note_variables_defined(entry, reading);
     if (entry->move.id)
         forget_last_move(journal, entry);
     g_ptr_array_add(journal->entries, entry);

@@ -56,11 +56,13 @@ typedef struct {
     char *cell_id; // the notebook's own, or NULL
     int offset;
     GPtrArray *steps;
-    GPtrArray *reads;     // the interned names of the earlier variables and buffers that it uses
-    GPtrArray *constants; // of Item: those that its steps name, as they were then
-    GPtrArray *resets;    // of Item: the device variables and globals that its definitions start afresh
-    GHashTable *versions; // the interned name of any other definition that they name -> its Version
-    const char *flags;    // interned: those that are neither macros nor folders
+    GPtrArray *reads;       // the interned names of the earlier variables and buffers that it uses
+    GPtrArray *constants;   // of Item: those that its steps name, as they were then
+    GPtrArray *resets;      // of Item: the device variables and globals that its definitions start afresh
+    GHashTable *versions;   // the interned name of any other definition that they name -> its Version
+    const char *flags;      // interned: those that are neither macros nor folders
+    const char *moved_name; // interned: a buffer's name that it left pointing elsewhere, or NULL
+    const char *computed_global; // interned: a global that it defines by running code, or NULL
     Ending ending;
     guint snapshot, repeat;        // of a repeated cell: see RunOptions
     RollbackRun host_run;          // of the cell magic that puts host variables back, if there is one
