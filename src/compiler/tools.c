@@ -150,7 +150,9 @@ void tools_add_host_command(const Tools *tools, const Unit *unit, const Flags *f
     words_extend(command, tools->host);
     words_add(command, flags->is_cpp20 ? "-std=c++20" : "-std=gnu++17", "-fPIC", "-pipe",
               "-fno-semantic-interposition", "-Wformat", "-fdiagnostics-color=never");
-    if (!tools->host_is_clang)
+    if (tools->host_is_clang) // it would blame the user's line for the type of the cell's function
+        words_add(command, "-Wno-return-type-c-linkage");
+    else
         words_add(command, "-fmax-errors=20", NO_UNIQUE_SYMBOLS);
     if (unit->kind == UNIT_HOST && !uses_special_maths(unit->text))
         words_add(command, "-D_GLIBCXX_BITS_SPECFUN_H");
