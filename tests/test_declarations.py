@@ -171,6 +171,10 @@ def test_a_return_type_brings_its_header(kernel):
         'int a = 1, b = 10; auto f = [a] { return a + b; }; // ---\na = 2, b = 20; printf("%d", f());',
         "21",
     ),
+    function_beside_a_variable_with_attributes=(
+        '[[maybe_unused]] alignas(64) int n = 2;\nint f() { return n; }\nprintf("%d", f());',
+        "2",
+    ),
     function_that_calls_a_lambda=(
         'auto next = [](int v) { return v + 1; }; // ---\nint f() { return next(1); } // ---\nprintf("%d", f());',
         "2",

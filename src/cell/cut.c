@@ -119,7 +119,7 @@ static bool awaits_variable(const Walk *walk, Item *definition) {
             continue;
         const Token *first = item_token(variable, 0), *name = item_token(variable, variable->name_index);
         if (definition->kind == ITEM_GLOBAL || !definition->names->len ||
-            tokens_contain(first, name, "auto decltype constexpr") ||
+            tokens_contain(first, name, "auto decltype constexpr alignas [") ||
             (token_is(name + 1, "[") && token_is(name + 2, "]")) ||
             (definition->kind == ITEM_TYPE && tokens_contain(first, name, "const")))
             return true;
