@@ -2,7 +2,7 @@
 
 #include "cell/lookup.h"
 
-typedef enum { IN_BLOCK, IN_CLASS, IN_PARAMETERS, IN_HEADING, IN_EXPRESSION } Context;
+typedef enum { IN_BLOCK, IN_CLASS, IN_PARAMETERS, IN_HEADING, IN_EXPRESSION, IN_ATTRIBUTES } Context;
 
 typedef struct {
     const Token *name;
@@ -108,6 +108,13 @@ static void declare_parameters(Walker *walker, const Token *opening, const Token
                 token_in(before + 1, "typename class") ? NAME_TYPE : NAME_VALUE);
 }
 
+// At the inner bracket of `[[...]]` or `__attribute__((...))`.
+static bool opens_attributes(const Walker *walker, const Token *opening) {
+    if (opening - walker->first >= 2 && token_is(opening - 2, "__attribute__"))
+        return true;
+    return opening > walker->first && token_is(opening, "[") && token_is(opening - 1, "[");
+}
+
 static Context context_inside(const Token *opening, bool is_first, Context outer, const Declared *declared) {
     if (token_is(opening, "{")) {
         if (opening == declared->class_body)
@@ -186,7 +193,9 @@ static void walk(Walker *walker, Token *begin, const Token *end, Context context
             declare_parameters(walker, token + 1, after_header);
         } else if (token_opens(token)) {
             Token *closing = token + (token_skip(token) - token) - 1;
-            Context inner = context_inside(token, token == begin, context, &declared);
+            Context inner = opens_attributes(walker, token)
+                                ? IN_ATTRIBUTES
+                                : context_inside(token, token == begin, context, &declared);
             guint count = walker->locals->len;
             const Token *scope_end = walker->depth < MAX_DEPTH ? end_of_scope(token, inner, &declared) : NULL;
             if (inner == IN_PARAMETERS) {
@@ -212,7 +221,7 @@ static void walk(Walker *walker, Token *begin, const Token *end, Context context
                              token != declared.class_body;
             ends_statement |= scope_end && inner == IN_HEADING;
             token = closing;
-        } else {
+        } else if (context != IN_ATTRIBUTES) {
             mark(walker, token, token == begin);
         }
         if (ends_statement && holds_statements && !token_is(token + 1, "else")) {
