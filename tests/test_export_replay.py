@@ -284,6 +284,10 @@ printf("%d %d", larger(), sum());
         "2 7",
     ),
     "a program that includes nothing": ("int main() { std::vector<int> v(2); std::cout << v.size(); }", "2"),
+    "variables that statements treat as globals": (
+        'int a = 1, b = 2;\n// ---\nauto get = [] { return a; };\na += 4;\nprintf("%d %d", get(), ::b);',
+        "5 2",
+    ),
     "destructors": (
         r"""
 struct Loud { ~Loud() { printf("gone "); } };

@@ -26,18 +26,22 @@ typedef struct {
     GHashTable *written; // of Item, and the names of globals
 } Header;
 
+static void write_globals_of(Header *header, Item *item);
+
+static void write_global(Header *header, const char *name) {
+    const Variable *variable = global_named(header->project, name);
+    if (!variable || !g_hash_table_add(header->written, (gpointer)name))
+        return;
+    if (global_kind(header->project, variable) == GLOBAL_MOVED)
+        write_globals_of(header, variable->declaration);
+    g_autofree char *text = global_definition(header->project, variable);
+    g_string_append_printf(header->text, "\n%s\n", text);
+}
+
 static void write_globals_of(Header *header, Item *item) {
     const GPtrArray *mentions = item_view(item, VIEW_WHOLE)->mentions;
-    for (guint index = 0; !item->is_device && index < mentions->len; index++) {
-        const char *name = mentions->pdata[index];
-        const Variable *variable = global_named(header->project, name);
-        if (!variable || !g_hash_table_add(header->written, (gpointer)name))
-            continue;
-        if (global_kind(header->project, variable) == GLOBAL_MOVED)
-            write_globals_of(header, variable->declaration);
-        g_autofree char *text = global_definition(header->project, variable);
-        g_string_append_printf(header->text, "\n%s\n", text);
-    }
+    for (guint index = 0; !item->is_device && index < mentions->len; index++)
+        write_global(header, mentions->pdata[index]);
 }
 
 static void enter(Header *header, const char *opening) {
@@ -194,6 +198,9 @@ bool export_definitions(Project *project, GError **error) {
     for (guint index = 0; index < all->items->len; index++)
         write_item(&header, all->items->pdata[index]);
     enter(&header, "");
+    g_autoptr(GList) globals = g_list_sort(g_hash_table_get_keys(project->globals), (GCompareFunc)strcmp);
+    for (GList *each = globals; each; each = each->next) // those that only statements use
+        write_global(&header, each->data);
 
     g_autoptr(GString) whole = g_string_new(body->str);
     g_tree_foreach(project->files, append_code, whole);

@@ -1,5 +1,6 @@
 #include "export/globals.h"
 
+#include "cell/global_uses.h"
 #include "cell/libraries.h"
 #include "cell/view.h"
 #include "export/wording.h"
@@ -61,23 +62,44 @@ static bool calls_library(const Item *item, const char *name) {
     return false;
 }
 
+static void find_globals_of(Project *project, Item *item);
+
+static void add_global(Project *project, const Variable *variable) {
+    if (global_named(project, variable->name))
+        return;
+    GlobalKind kind = choose_kind(project, variable);
+    g_hash_table_insert(project->globals, (gpointer)variable->name, GINT_TO_POINTER(kind));
+    if (kind == GLOBAL_MOVED)
+        find_globals_of(project, variable->declaration);
+}
+
 static void find_globals_of(Project *project, Item *item) {
     const GPtrArray *mentions = item_view(item, VIEW_WHOLE)->mentions;
     for (guint index = 0; !item->is_device && index < mentions->len; index++) {
         const Variable *variable = scope_variable(project->scope, mentions->pdata[index]);
-        if (!variable || global_named(project, variable->name) || calls_library(item, variable->name))
-            continue;
-        GlobalKind kind = choose_kind(project, variable);
-        g_hash_table_insert(project->globals, (gpointer)variable->name, GINT_TO_POINTER(kind));
-        if (kind == GLOBAL_MOVED)
-            find_globals_of(project, variable->declaration);
+        if (variable && !calls_library(item, variable->name))
+            add_global(project, variable);
     }
+}
+
+// Those that a statement names as `::name`, or in a lambda that does not capture them.
+static void find_globals_of_entry(Project *project, const Entry *entry) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint index = 0; index < entry->steps->len; index++) {
+        const Step *step = entry->steps->pdata[index];
+        if (step->item)
+            add_global_uses(project->scope, step->item->tokens, names);
+    }
+    for (guint index = 0; index < names->len; index++)
+        add_global(project, scope_variable(project->scope, names->pdata[index]));
 }
 
 void export_find_globals(Project *project) {
     g_autoptr(Closure) all = export_all_definitions(project->scope, SIDE_HOST);
     for (guint index = 0; index < all->items->len; index++)
         find_globals_of(project, all->items->pdata[index]);
+    for (guint index = 0; index < project->journal->entries->len; index++)
+        find_globals_of_entry(project, project->journal->entries->pdata[index]);
 }
 
 const Variable *global_named(const Project *project, const char *name) {

@@ -10,6 +10,9 @@ typedef struct {
     char *typed, *expanded;
 } Phrase;
 
+// The caller frees both texts.
+Phrase phrase_new(const Scope *scope, const char *typed);
+
 // How %buffer made a buffer. The texts are C++.
 typedef struct Recipe {
     const char *name;        // interned
