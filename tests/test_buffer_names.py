@@ -118,3 +118,21 @@ def test_decltype_of_a_name_is_a_pointer(kernel):
     kernel.ok(f"%buffer x int[2] = i\n{copy}")
     kernel.ok(copy)
     assert values(kernel, "x") == [[0, 1]]
+
+
+def test_a_project_agrees_with_the_notebook(fresh_kernel):
+    kernel = fresh_kernel()
+    show = 'for (int *p : {a, b, c}) { for (int v : host(p)) printf("%d ", v); printf("(%d) ", extent(p, 0)); }'
+    cells = [
+        THREE,
+        "std::swap(a, c);",
+        show,
+        "a += 1; c = b;",
+        show,
+        "%buffer c int[2] = 7\n%buffer a int[3] = 8",
+        show,
+    ]
+    printed = "".join(kernel.ok(cell + f" // {index}").stdout for index, cell in enumerate(cells))
+    assert printed == "30 31 32 (3) 20 21 (2) 10 11 (2) 31 32 (2) 20 21 (2) 20 21 (2) 8 8 8 (3) 20 21 (2) 7 7 (2) "
+    kernel.ok("%export p")
+    assert kernel.ok("!cd p && nvcc -arch=sm_80 --no-compress main.cu -o p && ./p").stdout == printed

@@ -111,7 +111,9 @@ static void write_naming(Replay *replay, const Step *step, const char *memory) {
     const Step *earlier = g_hash_table_lookup(replay->meanings, recipe->name);
     if (earlier && earlier->recipe && !strcmp(earlier->recipe->type.expanded, recipe->type.expanded) &&
         earlier->recipe->is_unified == recipe->is_unified) {
-        replay_write(replay, "__wb::renew(%s, %s);", recipe->name, memory);
+        // What a name points to after `a = b` is not its own to fill or to free.
+        replay_write(replay, recipe->name_had_moved ? "%s = %s;" : "__wb::renew(%s, %s);", recipe->name,
+                     memory);
     } else if (is_global(replay->project, recipe)) {
         replay_use_global(replay, recipe->name, step);
         replay_write(replay, "%s = %s;", recipe->name, memory);

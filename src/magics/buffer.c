@@ -226,6 +226,7 @@ static bool run(MagicCall *call, GError **error) {
         like.shape[index] = (size_t)length;
     }
     const Buffer *earlier = buffers_find(call->session, request->name);
+    call->recipe->name_had_moved = earlier && earlier->pointer.has_moved;
     guint version = earlier ? earlier->version : 0;
     if (!buffers_make(call->session, &like, request->is_unified, request->fill != NULL, error))
         return false;

@@ -34,6 +34,8 @@ bool buffer_load(MagicCall *call, GError **error) {
     if (!loaded)
         return false;
     loaded->array.name = name;
+    const Buffer *earlier = buffers_find(call->session, name);
+    bool name_had_moved = earlier && earlier->pointer.has_moved;
     if (!buffers_make(call->session, &loaded->array, plain->len < g_strv_length(words), true, error))
         return false;
     g_autoptr(GString) extents = g_string_new(NULL);
@@ -41,6 +43,7 @@ bool buffer_load(MagicCall *call, GError **error) {
         g_string_append_printf(extents, "%s%zu", index ? ", " : "", loaded->array.shape[index]);
     call->recipe = recipe_new(call->scope, name, loaded->array.type_name, extents->str,
                               plain->len < g_strv_length(words));
+    call->recipe->name_had_moved = name_had_moved;
     recipe_set_file(call->recipe, call->session, path, loaded->elements,
                     array_length(&loaded->array) * loaded->array.element_bytes);
     g_autofree char *title = array_title(&loaded->array);

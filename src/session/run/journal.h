@@ -25,6 +25,7 @@ typedef struct Recipe {
     GBytes *content;         // what was read, if the journal had room for it
     gint64 read_at_us;       // by the wall clock
     bool is_unified;
+    bool name_had_moved; // code had pointed the name away from its own buffer
 } Recipe;
 
 Recipe *recipe_new(const Scope *scope, const char *name, const char *type, const char *extents,
