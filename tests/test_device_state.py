@@ -287,6 +287,20 @@ CASES = {
         last<<<1, 1>>>(); int seen; cudaMemcpy(&seen, p, 4, cudaMemcpyDeviceToHost); printf("%d\n", seen);""",
         "-63 3\n63\n",
     ),
+    "device_lambdas": (
+        r"""template <class F> __global__ void each(F f) { printf("%d\n", f(1)); }
+        int by = 3;
+        auto f = [=] __device__ (int i) { return i * by; };
+        auto both = [by] __host__ __device__ (int i) { return by + i + 4; };
+        // ---
+        by = 100;
+        auto g = [=] __device__ (int i) { return 10 * f(i); };
+        auto launch = [&] { each<<<1, 1>>>(f); };
+        // ---
+        launch(); each<<<1, 1>>>(g); cudaDeviceSynchronize();
+        auto copy = both; printf("%d %d\n", both(5), copy(1)); each<<<1, 1>>>(both);""",
+        "3\n30\n12 8\n8\n",
+    ),
     "helper_defined_in_a_later_cell": (
         r"""__device__ int helper(int); struct S { __device__ int method(); }; int on_host(int);
         // ---

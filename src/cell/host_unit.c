@@ -118,9 +118,12 @@ static bool scan_all(Host *host, GError **error) {
             return false;
     for (guint index = 0; index < unit->bound->len; index++) {
         const Variable *variable = unit->bound->pdata[index];
-        needs_scan(&unit->needs, host->scope,
-                   variable_needs_replay(variable) ? variable->declaration->tokens : variable->type);
+        if (!variable_needs_replay(variable))
+            needs_scan(&unit->needs, host->scope, variable->type);
     }
+    g_autoptr(GPtrArray) replayed = variables_replayed(unit->bound);
+    for (guint index = 0; index < replayed->len; index++)
+        needs_scan(&unit->needs, host->scope, ((Variable *)replayed->pdata[index])->declaration->tokens);
     needs_settle(&unit->needs, host->scope, host->view, host->reading->is_program);
     return true;
 }
@@ -145,7 +148,7 @@ bool host_unit_init(HostUnit *unit, const Reading *reading, ViewKind view, GErro
                        .graph = graph_new(reading->draft, SIDE_HOST, VIEW_HOST, false),
                        .bound = g_ptr_array_new(),
                        .symbols = g_ptr_array_new(),
-.tagged = g_ptr_array_new(),
+                       .tagged = g_ptr_array_new(),
                        .numbers = g_array_new(FALSE, FALSE, sizeof(int)),
                        .sites = g_array_new(FALSE, FALSE, sizeof(Position))};
     writer_init(&unit->writer);

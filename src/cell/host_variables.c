@@ -1,4 +1,5 @@
 // How a unit reaches the variables of earlier cells.
+#include "cell/extended_lambda.h"
 #include "cell/global_uses.h"
 #include "cell/host.h"
 #include "cell/lexer.h"
@@ -13,6 +14,9 @@ static void write_binding(Host *host, const Variable *variable) {
     if (variable->constant)
         write_code(host->writer, "constexpr __wb_type_%u %s = (__wb_type_%u)%s;", type, name, type,
                    variable->constant);
+    else if (variable_has_extended_lambda(variable)) // nvcc can't launch a kernel with an alias of its type
+        write_code(host->writer, "auto &%s = *(decltype(__wb_replay_%u))warpbook_variable(\"%s\");", name,
+                   type, name);
     else
         write_code(host->writer, "%s__wb_type_%u &%s = *(__wb_type_%u *)warpbook_%s(\"%s\");",
                    variable_is_static(variable) ? "static " : "", type, name, type,
@@ -55,6 +59,8 @@ static void write_replay(Host *host, const Variable *variable, guint number) {
             g_ptr_array_add(locals, (gpointer)each);
     }
     write_types(host, locals);
+    if (variable_has_extended_lambda(variable)) // see write_local_replay
+        return;
     GPtrArray *renamed = writer->renamed;
     g_autoptr(GPtrArray) unhidden = writer->renamed = g_ptr_array_copy(renamed, NULL, NULL);
     write_code(writer, "inline auto __wb_replay_%u() {", number);
@@ -181,7 +187,8 @@ static bool may_have_slot(const Host *host, const Variable *variable) {
     bool has_type =
         variable->type ||
         !tokens_contain(item_token(declaration, 0), item_token(declaration, declaration->name_index), "auto");
-    return has_type && !variable->is_parameter && !word_in(variable->name, "half warpSize") &&
+    return has_type && !variable->is_parameter && !variable_has_extended_lambda(variable) &&
+           !word_in(variable->name, "half warpSize") &&
            !(is_standard_type_or_object(variable->name) && opens_std(host->scope));
 }
 
@@ -260,7 +267,59 @@ void write_slot_update(Host *host, const char *name) {
                    GPOINTER_TO_UINT(slot), name);
 }
 
+// What a lambda captured may have been replaced since. Its copy is never used, so zeros will do.
+static void write_captured(Host *host, const Variable *variable) {
+    guint type = GPOINTER_TO_UINT(g_hash_table_lookup(host->types, variable));
+    if (variable->constant || variable == scope_variable(host->reading->before, variable->name))
+        write_binding(host, variable);
+    else if (variable_has_extended_lambda(variable))
+        write_code(host->writer, "auto &%s = *__wb_replay_%u;", variable->name, type);
+    else
+        write_code(host->writer,
+                   "alignas(__wb_type_%1$u) static char __wb_blank_%2$s[sizeof(__wb_type_%1$u)];"
+                   "__wb_type_%1$u &%2$s = *(__wb_type_%1$u *)__wb_blank_%2$s;",
+                   type, variable->name);
+}
+
+static bool captures_replaced_extended_lambda(const Host *host, const Variable *variable) {
+    for (guint index = 0; index < variable->captures->len; index++) {
+        const Variable *each = variable->captures->pdata[index];
+        if (variable_has_extended_lambda(each) && each != scope_variable(host->reading->before, each->name))
+            return true;
+    }
+    return false;
+}
+
+// write_replay for an extended lambda, inside the cell's function. The type leaves a statement expression.
+static void write_local_replay(Host *host, const Variable *variable) {
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(host->types, variable));
+    g_autoptr(Tokens) qualified = rewrite_global_uses(host, variable->declaration->tokens);
+    g_autoptr(Tokens) tokens = rewrite_decltype(qualified, captured, (void *)variable),
+                      hoisted = tokens_new();
+    g_autoptr(Tokens) declaration = hoist_host_device_lambdas(tokens, hoisted);
+    write_code(host->writer, "auto *__wb_replay_%u = ({", number);
+    for (guint index = 0; index < variable->captures->len; index++) {
+        const Variable *each = variable->captures->pdata[index];
+        if (captured((void *)variable, each->name))
+            write_captured(host, each);
+    }
+    if (hoisted->len && captures_replaced_extended_lambda(host, variable))
+        write_code(
+            host->writer,
+            "static_assert(false, \"%s uses a lambda that has been replaced: run its declaration again\");",
+            variable->name);
+    write_host_tokens(host, hoisted, NULL, NULL, NULL);
+    write_code(host->writer, "false ? ({");
+    write_host_tokens(host, declaration, NULL, NULL, NULL);
+    write_code(host->writer, "(__typeof__(%s) *)0; }) : nullptr; });", variable->name);
+}
+
 void write_bindings(Host *host) {
+    g_autoptr(GPtrArray) replayed = variables_replayed(host->unit->bound);
+    g_ptr_array_sort(replayed, compare_declarations);
+    for (guint index = 0; index < replayed->len; index++)
+        if (variable_has_extended_lambda(replayed->pdata[index]))
+            write_local_replay(host, replayed->pdata[index]);
     for (guint index = 0; index < host->unit->bound->len; index++) {
         const Variable *variable = host->unit->bound->pdata[index];
         write_binding(host, variable);

@@ -1,4 +1,4 @@
-cell_sources = files('closure.c', 'condition.c', 'describe.c', 'device_statics.c', 'device_unit.c', 'graph.c', 'item.c',
+cell_sources = files('closure.c', 'condition.c', 'describe.c', 'device_statics.c', 'device_unit.c', 'extended_lambda.c', 'graph.c', 'item.c',
                      'launches.c', 'lexer.c', 'libraries.c', 'macros.c', 'members.c', 'mentions.c', 'namesakes.c',
                      'old_forms.c', 'origin.c', 'preprocessor.c', 'reader.c', 'scope.c', 'signature.c', 'source.c',
                      'splitter.c', 'stale.c', 'syntax.c', 'token.c', 'type_name.c', 'variable.c', 'view.c',

@@ -53,13 +53,16 @@ void variable_set_type(Variable *variable, const char *type) {
         g_ptr_array_set_size(variable->captures, 0);
 }
 
-// g++ writes `<lambda(int)>`, `<unnamed struct>` and `f()::Local`; clang writes `(lambda at ...)`.
+// g++ writes `<lambda(int)>`, `<unnamed struct>` and `f()::Local`; clang writes `(lambda at ...)`. nvcc wraps
+// an extended lambda in a template that names the function around it.
 static bool has_no_name(const Tokens *type) {
     for (const Token *token = tokens_begin(type); token->kind; token++) {
         if (token_is(token, "<") && token_is(token + 1, "lambda") && token_is(token + 2, "("))
             return true;
         if (token_in(token, "< (") && token_in(token + 1, "lambda unnamed") &&
             token_in(token + 2, "at struct class union enum"))
+            return true;
+        if (token_is(token, "__nv_dl_tag"))
             return true;
         if (token_in(token, ") const") && token_is(token + 1, "::"))
             return true;
