@@ -290,14 +290,14 @@ static bool captures_replaced_extended_lambda(const Host *host, const Variable *
     return false;
 }
 
-// write_replay for an extended lambda, inside the cell's function. The type leaves a statement expression.
+// write_replay for an extended lambda, inside the cell's function.
 static void write_local_replay(Host *host, const Variable *variable) {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(host->types, variable));
     g_autoptr(Tokens) qualified = rewrite_global_uses(host, variable->declaration->tokens);
     g_autoptr(Tokens) tokens = rewrite_decltype(qualified, captured, (void *)variable),
                       hoisted = tokens_new();
     g_autoptr(Tokens) declaration = hoist_host_device_lambdas(tokens, hoisted);
-    write_code(host->writer, "auto *__wb_replay_%u = ({", number);
+    write_code(host->writer, "auto *__wb_replay_%u = [&] {", number);
     for (guint index = 0; index < variable->captures->len; index++) {
         const Variable *each = variable->captures->pdata[index];
         if (captured((void *)variable, each->name))
@@ -309,9 +309,10 @@ static void write_local_replay(Host *host, const Variable *variable) {
             "static_assert(false, \"%s uses a lambda that has been replaced: run its declaration again\");",
             variable->name);
     write_host_tokens(host, hoisted, NULL, NULL, NULL);
-    write_code(host->writer, "false ? ({");
+    write_code(host->writer, "auto __wb_never_called = [&] {");
     write_host_tokens(host, declaration, NULL, NULL, NULL);
-    write_code(host->writer, "(__typeof__(%s) *)0; }) : nullptr; });", variable->name);
+    write_code(host->writer, "return __wb::pointer_like(%s); }; return decltype(__wb_never_called())(); }();",
+               variable->name);
 }
 
 void write_bindings(Host *host) {

@@ -159,14 +159,6 @@ bool modules_finish(Session *session, Module *module, GError **error) {
     return true;
 }
 
-// int64_t is `long` on the host and `long long` on the device.
-static bool signatures_agree(const char *one, const char *other) {
-    g_autoptr(GString) first = g_string_new(one), second = g_string_new(other);
-    g_string_replace(first, "long long", "long", 0);
-    g_string_replace(second, "long long", "long", 0);
-    return g_string_equal(first, second);
-}
-
 const Symbol *module_kernel(const Module *module, const char *name, const char *signature) {
     const char *lowered = g_hash_table_lookup(module->product->lowered, name);
     const Symbol *found = NULL;
@@ -176,7 +168,7 @@ const Symbol *module_kernel(const Module *module, const char *name, const char *
             continue;
         if (signature && !strcmp(kernel->signature, signature))
             return kernel;
-        if (!found || (signature && signatures_agree(kernel->signature, signature)))
+        if (!found)
             found = kernel;
     }
     return found;

@@ -48,6 +48,11 @@ template <class T> const char *name_of() {
     return __PRETTY_FUNCTION__;
 }
 
+// nvcc can't name an extended lambda in a kernel's stub once its type has passed through __typeof__.
+template <class T> T *pointer_like(T &) {
+    return nullptr;
+}
+
 // What decltype would give, if the name of an earlier cell's variable were not a reference.
 template <class T> using Object = std::remove_reference_t<T>;
 template <class T> using Rvalue = std::remove_reference_t<T> &&;
