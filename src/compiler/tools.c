@@ -257,8 +257,8 @@ bool tools_add_nvcc_command(const Tools *tools, const Unit *unit, const Flags *f
                     "install 'warpbook[toolkit]'`, or set CUDA_HOME to a full toolkit.",
                     tools->toolkit->home);
     g_autofree char *target = flags_target(flags, unit->architecture);
-    words_add(command, nvcc, "-shared", "-Xcompiler", "-fPIC", "--no-compress", "--extended-lambda", "--expt-relaxed-constexpr",
-              "-Wno-deprecated-gpu-targets");
+    words_add(command, nvcc, "-shared", "-Xcompiler", "-fPIC", "--no-compress", "--extended-lambda",
+              "--expt-relaxed-constexpr", "-Wno-deprecated-gpu-targets");
     words_printf(command, "-arch=sm_%s", target);
     if (!tools->host_is_clang)
         words_add(command, "-Xcompiler", NO_UNIQUE_SYMBOLS);

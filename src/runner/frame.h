@@ -13,7 +13,7 @@ typedef struct {
     char *address;
     size_t bytes;
     Frame *frame;
-    int traits; // WbTraits
+    int traits;        // WbTraits
     BoardNumber *slot; // for a plain number, while it has its name
     Epoch replaced;    // when it lost its name, or 0
 } Variable;

@@ -78,7 +78,8 @@ static void give_name(Variable *variable) {
     variable->replaced = 0;
     variable->frame->named++;
     g_hash_table_insert(variables, (gpointer)variable->name, variable);
-    if (variable->slot || !(variable->traits & WB_PLAIN) || strlen(variable->name) >= sizeof variable->slot->name)
+    if (variable->slot || !(variable->traits & WB_PLAIN) ||
+        strlen(variable->name) >= sizeof variable->slot->name)
         return;
     if ((variable->slot = find_slot("")))
         g_strlcpy(variable->slot->name, variable->name, sizeof variable->slot->name);
@@ -156,17 +157,17 @@ static char *literal_of(const Variable *variable) {
 void warpbook_declare(const char *name, const volatile void *address, const char *type_name, size_t bytes,
                       size_t count, int traits) {
     frames_forget_variable(name);
-    Variable *variable = add_variable(
-        &(Variable){g_intern_string(name), (char *)address, bytes, running, traits});
+    Variable *variable =
+        add_variable(&(Variable){g_intern_string(name), (char *)address, bytes, running, traits});
     give_name(variable);
     if (variable->slot)
         g_ptr_array_add(in_use, variable);
     g_autofree char *type = type_of(type_name, count);
     g_autofree char *constant = literal_of(variable);
-    send_message(json_pack("{s:s, s:s, s:s, s:b, s:I, s:b, s:b, s:s*}", "event", "declare", "name", name, "type", type,
-                           "is_plain", variable->slot != NULL, "bytes", (json_int_t)bytes, "is_lvalue_reference",
-                           traits & WB_LVALUE_REFERENCE, "is_rvalue_reference", traits & WB_RVALUE_REFERENCE,
-                           "constant", constant),
+    send_message(json_pack("{s:s, s:s, s:s, s:b, s:I, s:b, s:b, s:s*}", "event", "declare", "name", name,
+                           "type", type, "is_plain", variable->slot != NULL, "bytes", (json_int_t)bytes,
+                           "is_lvalue_reference", traits & WB_LVALUE_REFERENCE, "is_rvalue_reference",
+                           traits & WB_RVALUE_REFERENCE, "constant", constant),
                  -1);
 }
 

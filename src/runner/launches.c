@@ -101,11 +101,13 @@ static bool is_capturing(cudaStream_t stream) {
     return cudaStreamIsCapturing(stream, &status) != cudaSuccess || status != cudaStreamCaptureStatusNone;
 }
 
-// A stream that is being captured meanwhile would take the allocation for a mistake of the user's.
+// A stream that is being captured meanwhile would take the allocation for a mistake of the user's. Nor may it
+// be tracked as the user's, or undoing a repeated cell's run would free it.
 static void allocate_finished(void) {
     enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
     cudaThreadExchangeStreamCaptureMode(&mode);
-    cudaHostAlloc((void **)&record.finished, MAX_TIMED * sizeof *record.finished, cudaHostAllocPortable);
+    REAL(cudaHostAlloc)
+    ((void **)&record.finished, MAX_TIMED * sizeof *record.finished, cudaHostAllocPortable);
     cudaThreadExchangeStreamCaptureMode(&mode);
 }
 
