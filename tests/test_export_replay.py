@@ -45,6 +45,25 @@ printf("%d %d %d %d", total, t, n, host(x)[0]);
 """,
         "104 108 112 6 50 7 112",
     ),
+    "each swaps pointers back": (
+        r"""
+__global__ void step(int *next, const int *now) { *next = *now + 1; }
+int *a, *b, value = 10;
+cudaMalloc(&a, 4), cudaMalloc(&b, 4);
+cudaMemcpy(a, &value, 4, cudaMemcpyHostToDevice), cudaMemset(b, 0, 4);
+%buffer c int[1] = 20
+%buffer d int[1]
+// ---
+%%each steps=1,3,2
+for (int s = 0; s < steps; s++) {
+    step<<<1, 1>>>(b, a), step<<<1, 1>>>(d, c);
+    std::swap(a, b), std::swap(c, d);
+}
+cudaMemcpy(&value, a, 4, cudaMemcpyDeviceToHost);
+printf("%d %d ", value, host(c)[0]);
+""",
+        "11 21 13 23 12 22 ",
+    ),
     "each puts back all device memory": (
         r"""
 __device__ int hits;

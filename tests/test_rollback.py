@@ -232,6 +232,32 @@ def test_host_variables_carry_on_under_each(kernel):
     assert kernel.ok("total * 10 + x[0]").result == "3381"
 
 
+STEP = (
+    "__global__ void step(int *next, const int *now) { *next = *now + 1; }\n"
+    "int *make(int v) { int *p; cudaMalloc(&p, 4); cudaMemcpy(p, &v, 4, cudaMemcpyDefault); return p; }\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("setup", "now", "later"),
+    [
+        ("int *a = make(10), *b = make(0);", "a", "b"),
+        ("int *grid[2] = {make(10), make(0)};", "grid[0]", "grid[1]"),
+    ],
+)
+def test_each_swaps_device_pointers_back(kernel, setup, now, later):
+    kernel.ok(STEP + setup)
+    loop = f"for (int s = 0; s < steps; s++) step<<<1, 1>>>({later}, {now}), std::swap({now}, {later});"
+    result = kernel.ok(f"%%each steps=1,3,5\n{loop}\n%check {now}[0:1] == 10 + steps")
+    assert "since" not in result.text
+    kernel.ok(f"%check {now}[0:1] == 15")
+
+
+def test_each_names_a_swap_that_it_cannot_undo(kernel):
+    kernel.ok(STEP + "struct Grid { int *cells; long count; };\nGrid a{make(1), 1}, b{make(2), 1};")
+    assert "the swap carries on" in kernel.ok("%%each t=1,2\nif (t) std::swap(a, b);").text
+
+
 def test_memory_that_a_run_frees_and_allocates_is_put_back(kernel):
     kernel.ok(ADD + READ + MALLOC)
     cell = "int *next; cudaMalloc(&next, 4); cudaMemcpy(next, p, 4, cudaMemcpyDefault); cudaFree(p);\n"

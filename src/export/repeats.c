@@ -125,6 +125,15 @@ static void write_device_snapshot(Replay *replay, const Entry *entry) {
             "memory of your own cudaMalloc calls, but not memory from other calls or from libraries.");
 }
 
+// Host variables carry on under %%each, apart from swaps of pointers to device memory.
+static void write_swappable(Replay *replay, const Entry *entry) {
+    for (guint index = 0; index < entry->reads->len; index++) {
+        const char *name = entry->reads->pdata[index];
+        if (g_hash_table_contains(replay->meanings, name))
+            replay_write(replay, "__wb_start_%u.add_pointers(%s);", entry->snapshot, name);
+    }
+}
+
 // Each entry of the first pass adds the variables that it reads.
 static void write_host_snapshot(Replay *replay, const Entry *entry, bool is_start) {
     guint id = entry->host_run.id;
@@ -155,6 +164,8 @@ static void write_pass_start(Repeats *repeats, const Entry *entry) {
         write_device_snapshot(replay, entry);
     else if (device == PASS_RESTORES)
         replay_write(replay, "\n__wb_start_%u.restore();", entry->snapshot);
+    if (device == PASS_SAVES)
+        write_swappable(replay, entry);
     PassStart host = passes_enter(&repeats->host, entry->host_run.id, entry->host_run.number, &is_start);
     if (host == PASS_SAVES)
         write_host_snapshot(replay, entry, is_start);

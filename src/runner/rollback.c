@@ -123,6 +123,10 @@ json_t *rollback_begin_run(json_t *request, int *descriptor) {
         rewind_host(rollback);
         json_object_set_new(reply, "has_rewound_variables", json_true());
     }
+    const Region *swapped = swaps_undo(rollback->saved->swaps);
+    if (swapped)
+        set_obstacle(rollback, "the cell swaps the device memory that %s holds, and the swap carries on",
+                     region_title(swapped));
     cudaError_t error = rollback->saved->copies->len || rollback->saved->library
                             ? saved_restore(rollback->saved)
                             : cudaSuccess;

@@ -32,6 +32,7 @@ Saved *saved_new(bool has_host, bool has_device) {
                      .roots = g_hash_table_new(NULL, NULL),
                      .handles = g_array_new(FALSE, FALSE, sizeof(Handle)),
                      .adopted = g_ptr_array_new(),
+                     .swaps = swaps_new(),
                      .pins = g_hash_table_new_full(NULL, NULL, NULL, unpin)};
     return saved;
 }
@@ -45,6 +46,7 @@ void saved_free(Saved *saved) {
     g_array_unref(saved->handles);
     g_ptr_array_unref(saved->adopted);
     g_hash_table_unref(saved->pins);
+    swaps_free(saved->swaps);
     library_state_free(saved->library);
     g_free(saved);
 }
@@ -134,6 +136,15 @@ static bool needs_saving(const Saved *saved, const Region *region, const Region 
     return region->kind != REGION_DATA || !code || region->owner != code->owner;
 }
 
+// Buffers' names are put back along with the buffers.
+static bool needs_watching(const Saved *saved, const Region *region) {
+    if (saved->has_host || !saved->has_device)
+        return false;
+    if (region->kind == REGION_HEAP)
+        return region->bytes <= SMALL_BLOCK_BYTES;
+    return region->kind == REGION_VARIABLE || region->kind == REGION_SHARED;
+}
+
 static gint larger_first(gconstpointer one, gconstpointer other) {
     size_t left = (*(Copy *const *)one)->region.bytes, right = (*(Copy *const *)other)->region.bytes;
     return (left < right) - (left > right);
@@ -159,6 +170,8 @@ void saved_add(Saved *saved, const json_t *request, Epoch start) {
         if (region->born < start && needs_saving(saved, region, code) &&
             g_hash_table_add(saved->addresses, region->address))
             save_region(saved, region);
+        if (region->born < start && needs_watching(saved, region))
+            swaps_watch(saved->swaps, reach, region);
     }
     g_ptr_array_sort(saved->copies, larger_first);
 }

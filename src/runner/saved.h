@@ -4,6 +4,7 @@
 #include "runner/copies.h"
 #include "runner/library_state.h"
 #include "runner/reach.h"
+#include "runner/swaps.h"
 
 typedef struct {
     bool has_host, has_device;
@@ -13,6 +14,7 @@ typedef struct {
     GArray *handles;       // the libraries' blocks that saved host memory points to
     GPtrArray *adopted;    // among the copies: see saved_adopt_setup
     GHashTable *pins;      // an object's address -> what keeps it loaded
+    Swaps *swaps;          // watched only while the host's memory is not saved
     LibraryState *library; // or NULL
     const char *unsaved;   // names a region for which there was no room, or NULL
 } Saved;

@@ -114,7 +114,7 @@ const Magic EACH_MAGIC = {
     .usage = "%%each NAME=VALUES... [--define MACRO=VALUES]",
     .summary = "Run the cell once for each combination of some values.",
     .help = "Each name is a host variable in the cell. Every run starts from the same device memory, while\n"
-            "host variables carry on from one run to the next.\n"
+            "host variables carry on from one run to the next. Swapped device pointers are swapped back.\n"
             "  n=1,31,1000               a list\n"
             "  block=32:1024:32          a range, with its end; 32:1024:*2 doubles\n"
             "  rung=naive,tiled          C++ expressions of one type, kernels too\n"

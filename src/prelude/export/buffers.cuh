@@ -160,7 +160,18 @@ class Snapshot {
         }
     }
 
+    // A host variable that may hold pointers to device memory. If those are swapped, they are swapped back.
+    template <class T> void add_pointers(T &variable) {
+        if constexpr (std::is_pointer<T>::value && !std::is_const<T>::value) {
+            pointers.emplace((void *)&variable, (void *)variable);
+        } else if constexpr (std::is_array<T>::value) {
+            for (auto &element : variable)
+                add_pointers(element);
+        }
+    }
+
     void restore() const {
+        undo_swaps();
         // Backwards, so that the earliest copy of a thing wins.
         for (auto restorer = restorers.rbegin(); restorer != restorers.rend(); ++restorer)
             (*restorer)();
@@ -168,7 +179,25 @@ class Snapshot {
     }
 
   private:
+    void undo_swaps() const {
+        std::map<void *, void *> changes; // from a first value to the present one
+        for (auto [address, first] : pointers) {
+            void *now;
+            memcpy(&now, address, sizeof now);
+            if (now != first && allocations().count(first))
+                changes[first] = now;
+        }
+        for (auto [address, first] : pointers) {
+            void *now;
+            memcpy(&now, address, sizeof now);
+            auto took_it = [first = first](auto change) { return change.second == first; };
+            if (changes.count(now) && std::any_of(changes.begin(), changes.end(), took_it))
+                memcpy(address, &first, sizeof first);
+        }
+    }
+
     std::vector<std::function<void()>> restorers;
+    std::map<void *, void *> pointers; // from a pointer's address to its first value
 };
 
 using Shape = std::array<size_t, 3>;
