@@ -505,3 +505,16 @@ def test_a_library_is_needed_only_once_it_is_called(kernel, simulated, call):
     else:
         result = kernel.ok(program)
     assert result.stdout == "7\n"
+
+
+def test_running_a_cell_again_does_not_multiply_a_large_static(kernel):
+    resident = (
+        'long pages; FILE *f = fopen("/proc/self/statm", "r"); fscanf(f, "%*d %ld", &pages); fclose(f);\npages / 256'
+    )
+    cell = "static char big[64 << 20]; memset(big, 1, sizeof big);"
+    kernel.ok(cell + "char *first = big;")
+    before = int(kernel.ok(resident).result)
+    for _ in range(10):
+        kernel.ok(cell)
+    assert int(kernel.ok(resident).result) - before < 4 * 64
+    assert kernel.ok("(int)first[1 << 20]").result == "1"

@@ -209,10 +209,20 @@ void frames_list(GArray *regions) {
         list_frame(frames->pdata[index], regions);
 }
 
+// A top-level static lies in the cell's object, which is never unloaded.
+static void discard_statics(const Frame *frame) {
+    for (guint index = 0; index < frame->variables->len; index++) {
+        const Variable *variable = frame->variables->pdata[index];
+        if (!(variable->traits & (WB_LVALUE_REFERENCE | WB_RVALUE_REFERENCE | WB_BINDING | WB_DESTRUCTOR)))
+            object_discard(frame->object, variable->address, variable->bytes);
+    }
+}
+
 static void end_frame(Frame *frame) {
     if (frame->may_return)
         swapcontext(&outside, &frame->context);
     munmap(frame->stack, STACK_BYTES);
+    discard_statics(frame);
     g_ptr_array_unref(frame->variables);
     g_hash_table_unref(frame->used);
     object_release(frame->object);

@@ -285,6 +285,14 @@ void object_release(Object *object) {
     object->holders--;
 }
 
+void object_discard(const Object *object, char *address, size_t bytes) {
+    Dl_info place;
+    if (bytes <= MAX_REMEMBERED_BYTES || !dladdr(address, &place) || place.dli_fbase != object->base)
+        return;
+    size_t page = (size_t)getpagesize(), skipped = -(uintptr_t)address % page;
+    madvise(address + skipped, (bytes - skipped) / page * page, MADV_DONTNEED);
+}
+
 int objects_site(const char *site) {
     ptrdiff_t index = site - current->announced->sites;
     return index >= 0 && index < current->site_count ? (int)index : -1;

@@ -18,6 +18,8 @@ const char *object_describe_exception(const Object *object);
 // Frames hold their objects, so that those are not reset for another run.
 void object_hold(Object *object);
 void object_release(Object *object);
+// Gives back the memory of a dead variable, if that is large and lies in the object.
+void object_discard(const Object *object, char *address, size_t bytes);
 
 // What the runtime knows a stub or a shadow as: itself, unless it has a translation.
 const void *objects_handle(const void *address);
