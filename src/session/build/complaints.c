@@ -29,7 +29,7 @@ static Position position_of(const Complaint *complaint, const Diagnostic *diagno
 }
 
 // A unit leaves out what its compiler must not see, so the compiler can only say that the name is unknown.
-static char *explain_name(const Complaint *complaint, const char *subject) {
+static char *explain_name(const Complaint *complaint, const char *subject, bool is_in_earlier_cell) {
     const char *name = g_intern_string(subject);
     const Variable *variable = scope_variable(complaint->scope, name);
     const Item *item = scope_item(complaint->scope, SIDE_HOST, name);
@@ -50,6 +50,10 @@ static char *explain_name(const Complaint *complaint, const char *subject) {
         return g_strdup_printf("%s can't be used here: its type is not known until its declaration has run.\n"
                                "Pass it as an argument, or declare it first, in an earlier cell.",
                                name);
+    if (variable && is_in_earlier_cell)
+        return g_strdup_printf("%s has since been declared as a variable, but this line needs a constant.\n"
+                               "Make it a constant again, or write this definition anew below it.",
+                               name);
     return NULL;
 }
 
@@ -66,7 +70,9 @@ static void hide_our_aliases(GString *text) {
 static char *describe(const Complaint *complaint, const Diagnostic *diagnostic, bool with_advice) {
     Position position = position_of(complaint, diagnostic);
     g_autofree char *line = position.source ? source_line(position.source, position.line) : NULL;
-    g_autofree char *explained = diagnostic->subject ? explain_name(complaint, diagnostic->subject) : NULL;
+    bool is_in_earlier_cell = position.source && position.source != complaint->cell && !position.source->path;
+    g_autofree char *explained =
+        diagnostic->subject ? explain_name(complaint, diagnostic->subject, is_in_earlier_cell) : NULL;
     const char *advice = explained || !with_advice ? NULL : diagnostic_advice(diagnostic, line);
     g_autoptr(GString) text = g_string_new(explained ? explained : diagnostic->message);
     bool is_about_our_code = diagnostic->details && line && line[strspn(line, " \t")] == '%';

@@ -1,6 +1,7 @@
 #include "session/run/overloads.h"
 
 #include "cell/view.h"
+#include "session/run/journal.h"
 
 static bool is_overloadable(const Item *item) {
     return (item->kind == ITEM_FUNCTION || item->kind == ITEM_KERNEL) && item->name && item->body_index &&
@@ -12,12 +13,24 @@ static char *signature_text(const Item *function) {
                        token_skip(item_token(function, function->parameters_index)));
 }
 
-static int count_parameters(const Item *function) {
+// How many arguments a call may have.
+typedef struct {
+    int least, most;
+} Arity;
+
+static Arity arity_of(const Item *function) {
     const Token *before = item_token(function, function->parameters_index);
-    int count = 0;
-    for (; token_in(before, "( ,") && !token_is(before + 1, ")"); before = token_argument_end(before + 1))
-        count++;
-    return count;
+    Arity arity = {0};
+    while (token_in(before, "( ,") && !token_is(before + 1, ")")) {
+        const Token *end = token_argument_end(before + 1);
+        bool has_default = false;
+        for (const Token *token = before + 1; token < end; token++)
+            has_default |= token_is(token, "=");
+        arity.least += !has_default;
+        arity.most++;
+        before = end;
+    }
+    return arity;
 }
 
 // The first of the user's classes among a function's parameters, or NULL.
@@ -34,17 +47,43 @@ static const char *class_taken(const Scope *scope, const Item *function) {
 // Whether a call that is meant for one could fit the other.
 static bool could_be_confused(const Scope *scope, const Item *one, const Item *other) {
     const char *first = class_taken(scope, one), *second = class_taken(scope, other);
-    return count_parameters(one) == count_parameters(other) && (!first || !second || first == second);
+    if (first && second && first != second)
+        return false;
+    Arity ones = arity_of(one), others = arity_of(other);
+    return ones.least <= others.most && others.least <= ones.most;
+}
+
+// The notebook's id for the cell that a definition came from, or NULL if that is not known.
+static const char *cell_id_of(const Run *run, const Item *item) {
+    Frontend *frontend = run->session->frontend;
+    if (item->cell == run->reading.cell)
+        return frontend->cell_id ? frontend->cell_id(frontend) : NULL;
+    const GPtrArray *entries = journal_of(run->session)->entries;
+    for (guint index = entries->len; index-- > 0;) {
+        const Entry *entry = entries->pdata[index];
+        if (entry->cell == item->cell)
+            return entry->cell_id;
+    }
+    return NULL;
+}
+
+// Whether `old` stood in an earlier text of the cell that now has `function`.
+static bool was_edited_away(const Run *run, const Item *old, const Item *function) {
+    const char *id = cell_id_of(run, function);
+    return id && g_strcmp0(id, cell_id_of(run, old)) == 0;
 }
 
 // An overload from an earlier cell that `function` could be an edit of; or NULL.
-static const Item *earlier_overload(const Scope *scope, const Item *function) {
+static const Item *earlier_overload(const Run *run, const Scope *scope, const Item *function) {
     const GPtrArray *items = scope_items(scope, SIDE_HOST, function->name);
     for (guint index = 0; index < items->len; index++) {
         const Item *other = items->pdata[index];
-        if (is_overloadable(other) && other->kind == function->kind && other->path == function->path &&
-            other->cell != function->cell && other->serial < function->serial &&
-            could_be_confused(scope, function, other))
+        if (!is_overloadable(other) || other->kind != function->kind || other->path != function->path ||
+            other->cell == function->cell || other->serial > function->serial)
+            continue;
+        if (could_be_confused(scope, function, other))
+            return other;
+        if (function->kind == ITEM_FUNCTION && was_edited_away(run, other, function))
             return other;
     }
     return NULL;
@@ -72,7 +111,7 @@ static void note_function(const Run *run, const Item *function, const Item *old)
 
 // A launch that was meant for the earlier kernel would have its arguments converted, in silence.
 static void note_kernel(const Run *run, const Item *kernel) {
-    const Item *old = earlier_overload(run->reading.before, kernel);
+    const Item *old = earlier_overload(run, run->reading.before, kernel);
     if (!old || scope_twin(run->reading.before, SIDE_HOST, kernel) ||
         scope_twin(run->reading.draft, SIDE_HOST, old))
         return;
@@ -82,16 +121,26 @@ static void note_kernel(const Run *run, const Item *kernel) {
                  old_text);
 }
 
+// An edit to a function's body seems to do nothing while a leftover overload wins. Without the notebook's
+// ids, any overload that came first may be a leftover.
+static bool may_hide_edit(const Run *run, const Item *old, const Item *function) {
+    if (cell_id_of(run, function))
+        return was_edited_away(run, old, function);
+    return old->place < function->place;
+}
+
 void overloads_note_definitions(const Run *run) {
     const GPtrArray *definitions = run->reading.definitions[SIDE_HOST];
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint index = 0; !run->options->is_quiet && index < definitions->len; index++) {
         const Item *item = definitions->pdata[index];
         bool is_new = item->kind == ITEM_KERNEL || item->place == item->serial;
-        if (!is_overloadable(item) || !is_new || !g_hash_table_add(seen, (gpointer)item->name))
+        bool is_edited = item->changed_at == item->serial;
+        if (!is_overloadable(item) || !(is_new || is_edited) || !g_hash_table_add(seen, (gpointer)item->name))
             continue;
-        const Item *old = item->kind == ITEM_FUNCTION ? earlier_overload(run->reading.draft, item) : NULL;
-        if (old)
+        const Item *old =
+            item->kind == ITEM_FUNCTION ? earlier_overload(run, run->reading.draft, item) : NULL;
+        if (old && (is_new || may_hide_edit(run, old, item)))
             note_function(run, item, old);
         else if (item->kind == ITEM_KERNEL)
             note_kernel(run, item);
@@ -104,7 +153,7 @@ static void note_use(const Run *run, const Item *user, const char *name) {
         latest->place < user->serial || latest->cell == user->cell || user->name == name ||
         !g_hash_table_add(noted(run->session), GUINT_TO_POINTER(latest->serial)))
         return;
-    const Item *old = earlier_overload(run->reading.draft, latest);
+    const Item *old = earlier_overload(run, run->reading.draft, latest);
     if (!old || old->place > user->serial || latest->cell == run->reading.cell)
         return;
     g_autofree char *new_text = signature_text(latest), *old_text = signature_text(old);
