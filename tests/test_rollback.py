@@ -317,6 +317,22 @@ def test_what_cannot_be_undone_is_done_once_or_named(kernel, setup, change, name
     assert named in text and "Each run goes on from" in text
 
 
+def test_a_cell_that_overwrites_its_input_is_timed_once(kernel):
+    kernel.ok('#include <fstream>\nint n;\nstd::ofstream("n.txt") << 0;')
+    load, save = 'std::ifstream("n.txt") >> n;', 'std::ofstream("./n.txt") << n;'
+    assert "overwrites the file" in kernel.ok(f"%%time\n{load} n++; {save}").text
+    assert kernel.ok("n").result == "1" and (kernel.cwd / "n.txt").read_text() == "1"
+    assert "overwrites the file" not in kernel.ok(f"%%time\n{save} {load} {save}").text
+
+
+def test_a_cell_that_saves_over_its_input_is_timed_once(kernel):
+    kernel.ok(ADD + "%buffer x int[1] = 1\n%save x x.npy")
+    cell = "%%time\n%buffer y from x.npy\nadd<<<1, 1>>>(y, 1);\n"
+    assert kernel.ok(cell).text.count("Read `y") == 1
+    assert "overwrites the file x.npy" in kernel.ok(cell + "%save y x.npy").text
+    assert kernel.ok("y[0]").result == "2"
+
+
 HANDLES = {
     "stream": ("cudaStream_t h;", "cudaStreamCreate(&h);", "cudaStreamDestroy(h)"),
     "event": ("cudaEvent_t h;", "cudaEventCreate(&h);", "cudaEventDestroy(h)"),

@@ -7,7 +7,7 @@
 #include "magics/arguments.h"
 #include "magics/table.h"
 #include "session/run/journal.h"
-#include "session/run/run.h"
+#include "session/run/rollback.h"
 #include "session/state/buffers.h"
 
 bool buffer_comes_from_file(const char *arguments) {
@@ -47,7 +47,8 @@ bool buffer_load(MagicCall *call, GError **error) {
     recipe_set_file(call->recipe, call->session, path, loaded->elements,
                     array_length(&loaded->array) * loaded->array.element_bytes);
     g_autofree char *title = array_title(&loaded->array);
-    if (call->run && call->run->options->is_quiet)
+    rollback_note_file(call->options->rollback, path, false);
+    if (call->options->is_quiet)
         return true;
     session_note(call->session, NOTE_INFO, "Read `%s` from %s", title, path);
     if (loaded->losses)
@@ -73,6 +74,7 @@ static bool save(MagicCall *call, GError **error) {
     g_autoptr(Elements) elements = arguments_read_array(call, 0, error);
     if (!elements || !array_file_write(path, &elements->array, error))
         return false;
+    rollback_note_file(call->options->rollback, path, true);
     g_autofree char *title = array_title(&elements->array);
     session_note(call->session, NOTE_INFO, "Wrote `%s` to %s", title, path);
     g_autofree char *losses = array_file_losses(path, &elements->array);

@@ -4,6 +4,7 @@
 #include "runner/collector.h"
 #include "runner/exit_handlers.h"
 #include "runner/frames.h"
+#include "runner/rewrites.h"
 #include "runner/streams.h"
 #include "runner/texture_objects.h"
 #include "runner/threads.h"
@@ -132,6 +133,7 @@ json_t *rollback_begin_run(json_t *request, int *descriptor) {
                             : cudaSuccess;
     if (rollback->saved->has_host)
         rollback->quarantine = quarantine_begin();
+    rewrites_begin();
     rollback->start = epoch_next();
     rollback->running_threads = threads_running();
     rollback->unjoined_threads = threads_unjoined();
@@ -182,6 +184,9 @@ json_t *rollback_end_run(json_t *request, int *descriptor) {
         set_obstacle(rollback, "there is no room for a copy of %s", rollback->saved->unsaved);
     if (rollback->saved->has_host)
         check_host(rollback);
+    const char *rewritten = rewrites_end();
+    if (rewritten && rollback->restores_host)
+        set_obstacle(rollback, "the cell overwrites the file %s, which it also reads", rewritten);
     if (!rollback->restores_host && !rollback->obstacle) {
         const char *holder =
             saved_reaches_allocation(rollback->saved, rollback->first_start, rollback->start);

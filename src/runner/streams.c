@@ -6,6 +6,7 @@
 #include "runner/images.h"
 #include "runner/quarantine.h"
 #include "runner/reach.h"
+#include "runner/rewrites.h"
 #include "runner/threads.h"
 
 #include <dlfcn.h>
@@ -81,6 +82,7 @@ void streams_flush_standard(void) {
 static FILE *note_opened(FILE *file, const char *path, const char *mode, const void *caller) {
     if (!file || !is_users_code(caller))
         return file;
+    rewrites_note(path, mode);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
     if (is_in_cxx_library(caller))
         g_hash_table_add(under_cxx, file);

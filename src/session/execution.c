@@ -23,6 +23,7 @@
 
 static bool run_magic(Run *run, MagicCall *call, GError **error) {
     call->run = run->runner ? run : NULL;
+    call->options = run->options;
     call->scope = run->session->scope;
     call->has_run = true;
     return ((run->options->is_quiet || run->session->is_copy) && !call->magic->runs_quietly) ||

@@ -50,6 +50,7 @@ struct MagicCall {
     bool has_run;
 
     // In `run`:
+    const RunOptions *options;
     Run *run;       // NULL if the cell has no code
     json_t *values; // see runner/values.h
 };

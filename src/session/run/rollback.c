@@ -12,6 +12,8 @@ struct Rollback {
     GPid holder;           // the runner that has its state, or 0
     GHashTable *variables; // the scope's, at the start of the last run
     char *obstacle;
+    GHashTable *was_loaded_first; // for each file that the run's magics used, by its canonical path
+    char *rewritten;              // one that they loaded and then saved, or NULL
     bool misses_device_heap;
     // For a lasting one: the plain numbers before and after the last run, since they outlive the runner.
     BoardNumber *numbers_before, *numbers_after;
@@ -22,6 +24,7 @@ Rollback *rollback_new(Session *session, RollbackFlags flags, Rollback *outer) {
     Rollback *rollback = g_new(Rollback, 1);
     *rollback = (Rollback){session, outer, flags, ++last_id};
     rollback->variables = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)variable_unref);
+    rollback->was_loaded_first = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return rollback;
 }
 
@@ -51,6 +54,8 @@ void rollback_free(Rollback *rollback) {
         return;
     rollback_close(rollback);
     g_hash_table_unref(rollback->variables);
+    g_hash_table_unref(rollback->was_loaded_first);
+    g_free(rollback->rewritten);
     g_free(rollback->obstacle);
     g_free(rollback);
 }
@@ -147,6 +152,8 @@ static bool begin_in(Rollback *rollback, Runner *runner, GError **error) {
 
 bool rollback_begin_run(Rollback *rollback, GError **error) {
     rollback->run_count++;
+    g_hash_table_remove_all(rollback->was_loaded_first);
+    g_clear_pointer(&rollback->rewritten, g_free);
     Runner *runner = holder_of(rollback);
     g_autoptr(GError) failure = NULL;
     if (!runner || begin_in(rollback, runner, &failure))
@@ -166,7 +173,22 @@ void rollback_end_run(Rollback *rollback) {
     g_clear_pointer(&rollback->obstacle, g_free);
     if (json_get_text(reply, "obstacle"))
         rollback->obstacle = demangle_text(json_get_text(reply, "obstacle"));
+    else if (rollback->rewritten)
+        rollback->obstacle =
+            g_strdup_printf("the cell overwrites the file %s, which it also reads", rollback->rewritten);
     copy_numbers(rollback, &rollback->numbers_after);
+}
+
+void rollback_note_file(Rollback *rollback, const char *path, bool is_saved) {
+    g_autofree char *key = g_canonicalize_filename(path, NULL);
+    for (; rollback; rollback = rollback->outer) {
+        if (!(rollback->flags & ROLLBACK_HOST))
+            continue;
+        if (!g_hash_table_contains(rollback->was_loaded_first, key))
+            g_hash_table_insert(rollback->was_loaded_first, g_strdup(key), GINT_TO_POINTER(!is_saved));
+        if (is_saved && !rollback->rewritten && g_hash_table_lookup(rollback->was_loaded_first, key))
+            rollback->rewritten = g_strdup(path);
+    }
 }
 
 RollbackRun rollback_current_run(const Rollback *rollback, RollbackFlags flag) {

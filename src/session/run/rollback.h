@@ -22,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rollback, rollback_free)
 bool rollback_begin_run(Rollback *rollback, GError **error);
 void rollback_end_run(Rollback *rollback);
 
+// A magic has loaded or saved a file. To save one that the run began by loading is an obstacle. Accepts NULL.
+void rollback_note_file(Rollback *rollback, const char *path, bool is_saved);
+
 typedef struct {
     guint id, number; // of a rollback, and of its run; both count from 1
 } RollbackRun;
