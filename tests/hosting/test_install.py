@@ -42,8 +42,11 @@ def test_the_wheel_holds_nothing_of_nvidias(wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
         simulator = archive.read("warpbook/lib/warpbook/sim/libcudart.so.13")
+        # A few lines of ours stand in front of a toolkit's header, under its name.
+        wrappers = {name for name in names if "/device/nvrtc/cuda_" in name}
+        assert all(b"#include_next" in archive.read(name) and len(archive.read(name)) < 1000 for name in wrappers)
     assert b"WARPBOOK_SIM_THREADS" in simulator
-    assert {name for name in names if re.search(r"/lib(cu|nv)|/cuda\w*\.h", name)} == {
+    assert {name for name in names if re.search(r"/lib(cu|nv)|/cuda\w*\.h", name)} - wrappers == {
         "warpbook/lib/warpbook/sim/libcudart.so.13",
         "warpbook/lib/warpbook/link/libcudart.so",  # two lines for the linker
     }
