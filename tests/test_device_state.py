@@ -95,6 +95,12 @@ CASES = {
         show<<<1, 1>>>();""",
         "-1.5 0.1 -3 1 -1099511627776 -2 hi\n",
     ),
+    "large_alignment": (
+        r"""struct alignas(4096) A { int v; }; __device__ char pad[3]; __device__ A a, b;
+        __global__ void k() { volatile size_t p = (size_t)&a, q = (size_t)&b; printf("%d\n", int((p | q) % 4096) + pad[0]); }
+        k<<<1, 1>>>();""",
+        "0\n",
+    ),
     "names_that_ptx_also_uses": (
         r"""__device__ int p = 1, ret = 2, param0 = 3, add = 4;
         __global__ void k(int x) {

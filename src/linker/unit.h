@@ -43,7 +43,7 @@ struct PtxDeclaration {
     const PtxWord *body; // a function's `{` or a variable's `=`; else NULL
     bool is_extern, is_managed;
     bool is_address_taken; // a function that is not only called, or a variable that an initialiser names
-    size_t bytes;
+    size_t bytes, alignment;
     GByteArray *initial; // of a variable: without its addresses, and perhaps without its last zeros
     GArray *addresses;   // of PtxAddress
     char *lasting_name;  // set by the caller on a variable whose value must outlast the module

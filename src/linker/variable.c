@@ -45,6 +45,8 @@ void ptx_read_variable(PtxDeclaration *variable) {
     for (word = variable->begin; word < name; word++) {
         element_bytes = MAX(element_bytes, type_bytes(word->text));
         variable->is_managed |= word_is(word, ".managed");
+        if (word_is(word, ".align"))
+            variable->alignment = literal_bits(word + 1);
         if (word_is(word, ".v2") || word_is(word, ".v4"))
             count = (size_t)g_ascii_digit_value(word->text[2]);
     }

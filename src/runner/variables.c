@@ -2,6 +2,7 @@
 
 // One that is replaced by a variable of another size is freed if it is larger than this.
 enum { MAX_KEPT_BYTES = 1 << 20 };
+enum { ALLOCATION_ALIGNMENT = 256 };
 
 typedef enum { SPACE_GLOBAL, SPACE_MANAGED, SPACE_CONSTANT } Space;
 
@@ -20,7 +21,7 @@ typedef struct {
 
 struct DeviceVariable {
     Space space;
-    size_t bytes;
+    size_t bytes, alignment;
     const char *name; // interned; NULL for what the compiler made
     char *identity;
     guchar *initial; // without its last zeros
@@ -93,11 +94,16 @@ static cudaError_t allocate(DeviceVariable *variable, Home *home) {
         home->handle = variable->first_copy;
         return cudaSuccess;
     }
-    size_t bytes = MAX(variable->bytes, 1);
+    size_t padding = variable->alignment > ALLOCATION_ALIGNMENT ? variable->alignment : 0;
+    size_t bytes = MAX(variable->bytes, 1) + padding;
     TRY(variable->space == SPACE_MANAGED ? REAL(cudaMallocManaged)(&home->address, bytes, cudaMemAttachGlobal)
                                          : REAL(cudaMalloc)(&home->address, bytes));
+    if (padding) {
+        home->address = (char *)home->address + -(uintptr_t)home->address % variable->alignment;
+        variable->is_kept = true; // cudaFree would not know that address
+    }
     g_hash_table_insert(by_address, home->address, variable);
-    if (simulator && variable->name)
+    if (simulator && variable->name && !padding)
         simulator->name_allocation(home->address, short_name(variable), 0);
     for (GSList *pointer = variable->host_pointers; pointer; pointer = pointer->next)
         *(void **)pointer->data = home->address;
@@ -214,6 +220,7 @@ static DeviceVariable *find_or_add(const json_t *description) {
     else if (!strcmp(json_get_text(description, "space"), "managed"))
         variable->space = SPACE_MANAGED;
     variable->bytes = (size_t)json_get_integer(description, "bytes");
+    variable->alignment = (size_t)json_get_integer(description, "alignment");
     variable->name = g_intern_string(json_get_text(description, "name"));
     g_hash_table_insert(by_key, g_strdup(json_get_text(description, "key")), variable);
     return variable;
@@ -288,7 +295,7 @@ void variables_each(void (*visit)(void *address, size_t bytes, void *data), void
         if (variable->space == SPACE_CONSTANT && home_of(variable)->address)
             constant_move(variable, variable->first_copy);
         for (Home *home = variable->homes; home < variable->homes + MAX_DEVICES; home++)
-            if (home->address && variable->name)
+            if (home->address)
                 visit(home->address, variable->bytes, data);
     }
     own_calls_end();

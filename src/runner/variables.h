@@ -14,9 +14,10 @@ enum { MAX_DEVICES = 64 };
 
 typedef struct DeviceVariable DeviceVariable;
 
-// Takes a module's [{key, name, bytes, space, identity, initial, addresses: [{offset, bytes, shift, target,
-// addend}]}], and fills `variables`. Returns those whose identity has changed, which need their initial
-// values again. Without an identity, the module's view of a variable is out of date, and changes nothing.
+// Takes a module's [{key, name, bytes, alignment, space, identity, initial, addresses: [{offset, bytes,
+// shift, target, addend}]}], and fills `variables`. Returns those whose identity has changed, which need
+// their initial values again. Without an identity, the module's view of a variable is out of date, and
+// changes nothing.
 GPtrArray *variables_define(const json_t *descriptions, DeviceVariable **variables);
 cudaError_t variable_initialize(DeviceVariable *variable);
 // Tells a __constant__ variable of a copy.
@@ -46,8 +47,8 @@ cudaError_t constant_refresh(DeviceVariable *variable, const void *copy, cudaStr
 // The address of the home, if that is pinned and is not this copy; else NULL.
 const void *constant_pinned_elsewhere(DeviceVariable *variable, const void *copy);
 
-// Visits the memory of each __device__, __constant__, __managed__ and static device variable. A variable has
-// the same address at every visit. The device is idle.
+// Visits the memory of each __device__, __constant__, __managed__ and static device variable, and of virtual
+// tables. A variable has the same address at every visit. The device is idle.
 void variables_each(void (*visit)(void *address, size_t bytes, void *data), void *data);
 
 void variables_after_reset(void);

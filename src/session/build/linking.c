@@ -133,7 +133,8 @@ static json_t *describe_variable(const LinkVariable *variable, const char *ident
     }
     const PtxDeclaration *declaration = variable->declaration;
     g_autofree char *initial = g_base64_encode(variable->initial->data, variable->initial->len);
-    return json_pack("{s:s, s:s*, s:s, s:I, s:s, s:i, s:s*, s:s, s:o}", "key", variable->key, "name",
+    return json_pack("{s:I, s:s, s:s*, s:s, s:I, s:s, s:i, s:s*, s:s, s:o}", "alignment",
+                     (json_int_t)declaration->alignment, "key", variable->key, "name",
                      declaration->lasting_name, "symbol", variable->symbol, "bytes",
                      (json_int_t)declaration->bytes, "space", space_of(declaration), "slot", variable->slot,
                      "identity", identity, "initial", initial, "addresses", addresses);
