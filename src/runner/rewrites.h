@@ -1,7 +1,8 @@
-// Finds a file that a repeated cell reads and then overwrites, so that its next run would read the result.
+// Finds the changes to files that the next run of a repeated cell would build on, such as overwriting a file
+// that the cell has read.
 #pragma once
 
-// These bracket a run. The second returns the interned path of such a file, or NULL.
+// These bracket a run. The second returns such a change, as an interned clause; or NULL.
 void rewrites_begin(void);
 const char *rewrites_end(void);
 
