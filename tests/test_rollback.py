@@ -333,6 +333,26 @@ def test_a_cell_that_saves_over_its_input_is_timed_once(kernel):
     assert kernel.ok("y[0]").result == "2"
 
 
+def test_a_cell_that_renames_a_file_or_runs_a_command_is_timed_once(kernel):
+    kernel.ok('int status;\nfclose(fopen("a.txt", "w"));')
+    assert "renames the file a.txt" in kernel.ok('%%time\nstatus = rename("a.txt", "b.txt");').text
+    assert kernel.ok("status").result == "0"
+    assert "runs a command" in kernel.ok('%%time\nstatus = system("echo x >> lines.txt");').text
+    assert (kernel.cwd / "lines.txt").read_text() == "x\n"
+    assert "since" not in kernel.ok('%%time\nfclose(fopen("scratch", "w")); remove("scratch");').text
+
+
+def test_a_slider_keeps_what_another_cell_wrote_to_a_buffer(kernel):
+    kernel.ok(ADD + "%buffer x int[1] = 1")
+    panel = Panel(kernel, "%%interact by=1:5\nadd<<<1, 1>>>(x, by);\nif (by == 4) abort();")
+    kernel.ok("add<<<1, 1>>>(x, 100);")
+    panel.move("by", value=2)
+    assert "Another cell has changed `x`" in panel.text and kernel.ok("x[0]").result == "104"
+    panel.move("by", value=4)
+    panel.move("by", value=3)
+    assert "Another cell" not in panel.text and kernel.ok("x[0]").result == "105"
+
+
 HANDLES = {
     "stream": ("cudaStream_t h;", "cudaStreamCreate(&h);", "cudaStreamDestroy(h)"),
     "event": ("cudaEvent_t h;", "cudaEventCreate(&h);", "cudaEventDestroy(h)"),

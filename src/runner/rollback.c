@@ -5,6 +5,7 @@
 #include "runner/exit_handlers.h"
 #include "runner/frames.h"
 #include "runner/rewrites.h"
+#include "runner/snapshots.h"
 #include "runner/streams.h"
 #include "runner/texture_objects.h"
 #include "runner/threads.h"
@@ -184,9 +185,9 @@ json_t *rollback_end_run(json_t *request, int *descriptor) {
         set_obstacle(rollback, "there is no room for a copy of %s", rollback->saved->unsaved);
     if (rollback->saved->has_host)
         check_host(rollback);
-    const char *rewritten = rewrites_end();
-    if (rewritten && rollback->restores_host)
-        set_obstacle(rollback, "the cell overwrites the file %s, which it also reads", rewritten);
+    const char *lasting_change = rewrites_end();
+    if (lasting_change && rollback->restores_host)
+        set_obstacle(rollback, "%s", lasting_change);
     if (!rollback->restores_host && !rollback->obstacle) {
         const char *holder =
             saved_reaches_allocation(rollback->saved, rollback->first_start, rollback->start);
@@ -202,6 +203,7 @@ json_t *rollback_pause(json_t *request, int *descriptor) {
         return NULL;
     g_queue_pop_tail(&open);
     g_queue_push_tail(&paused, rollback);
+    snapshots_pause();
     if (rollback->quarantine)
         quarantine_close(rollback->quarantine);
     rollback->undo =

@@ -8,3 +8,7 @@
 Handler snapshots_checkpoint;
 // {snapshot}
 Handler snapshots_forget;
+
+// Other cells may now run. A buffer that one of them changes is saved again at its next checkpoint, whose
+// reply lists it under `renewed`.
+void snapshots_pause(void);

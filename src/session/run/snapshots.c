@@ -95,6 +95,23 @@ static void checkpoint_names(const Run *run) {
     buffer_names_checkpoint(run->session, run->options->snapshot, run->options->repeat, names);
 }
 
+// What another cell has written to a buffer between two moves of a slider must not be undone.
+static bool adopt_new_starts(const Run *run, const json_t *names, GError **error) {
+    size_t index;
+    const json_t *name;
+    json_array_foreach(names, index, name) {
+        const Buffer *buffer = buffers_find(run->session, g_intern_string(json_string_value(name)));
+        session_note(run->session, NOTE_INFO, "Another cell has changed `%s`. Runs now start from there.",
+                     buffer->array.name);
+        if (!run->options->backups)
+            continue;
+        g_hash_table_remove(run->options->backups, buffer->array.name);
+        if (!use_backup(run, buffer, error))
+            return false;
+    }
+    return true;
+}
+
 bool snapshot_checkpoint(Run *run, GError **error) {
     const RunOptions *options = run->options;
     if (options->snapshot)
@@ -112,9 +129,10 @@ bool snapshot_checkpoint(Run *run, GError **error) {
     }
     if (run->report)
         run->report->buffer_bytes = bytes;
-    return !options->snapshot || !json_object_size(versions) ||
-           runner_do(run->runner, run->session->frontend,
-                     json_pack("{s:s, s:i, s:i, s:O}", "request", "checkpoint", "snapshot", options->snapshot,
-                               "repeat", options->repeat, "versions", versions),
-                     error);
+    if (!options->snapshot || !json_object_size(versions))
+        return true;
+    json_t *request = json_pack("{s:s, s:i, s:i, s:O}", "request", "checkpoint", "snapshot",
+                                options->snapshot, "repeat", options->repeat, "versions", versions);
+    json_auto_t *reply = runner_call(run->runner, run->session->frontend, request, NULL, error);
+    return reply && adopt_new_starts(run, json_object_get(reply, "renewed"), error);
 }
