@@ -1,5 +1,7 @@
 """What an edit leaves behind is named, with its true cause."""
 
+import pytest
+
 
 def run_as(kernel, cell_id, code):
     message = kernel.client.session.msg("execute_request", {"code": code}, metadata={"cellId": cell_id})
@@ -40,3 +42,10 @@ def test_a_constant_that_has_become_a_variable_is_named(kernel):
     kernel.ok("const int n = 100;\nconst size_t bytes = n * 4;")
     kernel.ok("int n = 300;")
     assert "n has since been declared as a variable" in kernel.fails("bytes", "CompileError").error.text
+
+
+def test_a_variable_whose_type_only_nvcc_knew_serves_later_cells(kernel):
+    first = kernel.run("std::function<int(int)> twice = [](int x) { return 2 * x; };")
+    if first.error:
+        pytest.skip("this C++ library does not include <functional> indirectly")
+    assert kernel.ok("twice(4)").result == "8"

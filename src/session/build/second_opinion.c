@@ -52,7 +52,8 @@ static bool nvcc_may_know(const Build *build, const Diagnostic *error) {
         return true;
     const Scope *scope = build->reading->draft;
     const Tokens *typed = build->reading->input;
-    bool is_qualified = colon || strstr(error->message, "member") || opens_a_namespace(scope) ||
+    bool is_qualified = colon || strstr(error->message, "member") ||
+                        strstr(error->message, " in namespace ") || opens_a_namespace(scope) ||
                         tokens_contain(tokens_begin(typed), tokens_end(typed), "using");
     return system_headers_declare(build->session, scope, build->flags, name, is_qualified);
 }
