@@ -49,3 +49,11 @@ def test_a_variable_whose_type_only_nvcc_knew_serves_later_cells(kernel):
     if first.error:
         pytest.skip("this C++ library does not include <functional> indirectly")
     assert kernel.ok("twice(4)").result == "8"
+
+
+def test_a_specialisation_that_outlasts_its_cell_is_noted(kernel):
+    template = "template <class T> T pick(T) { return 1; }\n"
+    for _ in range(2):
+        assert "specialisation" not in kernel.ok(template + "template <> int pick<int>(int) { return 2; }").text
+    result = kernel.ok(template + "pick(0)")
+    assert result.result == "2" and "The earlier specialisation of `pick` still wins" in result.text

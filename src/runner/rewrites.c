@@ -63,16 +63,16 @@ static void note_command(const char *command, const void *caller) {
         set_change("runs", "a command", ", whose effects can't be undone");
 }
 
-EXPORTED int remove(const char *path) {
-    return note_removal(REAL(remove)(path), path, __builtin_return_address(0));
+EXPORTED int remove(const char *filename) {
+    return note_removal(REAL(remove)(filename), filename, __builtin_return_address(0));
 }
 
-EXPORTED int unlink(const char *path) {
-    return note_removal(REAL(unlink)(path), path, __builtin_return_address(0));
+EXPORTED int unlink(const char *name) {
+    return note_removal(REAL(unlink)(name), name, __builtin_return_address(0));
 }
 
-EXPORTED int rename(const char *path, const char *new_path) {
-    return note_removal(REAL(rename)(path, new_path), path, __builtin_return_address(0));
+EXPORTED int rename(const char *old, const char *new) {
+    return note_removal(REAL(rename)(old, new), old, __builtin_return_address(0));
 }
 
 EXPORTED int system(const char *command) {
@@ -80,7 +80,7 @@ EXPORTED int system(const char *command) {
     return REAL(system)(command);
 }
 
-EXPORTED FILE *popen(const char *command, const char *mode) {
+EXPORTED FILE *popen(const char *command, const char *modes) {
     note_command(command, __builtin_return_address(0));
-    return REAL(popen)(command, mode);
+    return REAL(popen)(command, modes);
 }

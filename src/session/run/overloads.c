@@ -89,18 +89,18 @@ static const Item *earlier_overload(const Run *run, const Scope *scope, const It
     return NULL;
 }
 
-// The overloads that have been noted where they are used, by their serials.
-static GHashTable *noted(Session *session) {
-    GHashTable *table = g_datalist_get_data(&session->attachments, "noted overloads");
+// A set of serials that lasts with the session.
+static GHashTable *noted(Session *session, const char *key) {
+    GHashTable *table = g_datalist_get_data(&session->attachments, key);
     if (!table) {
         table = g_hash_table_new(NULL, NULL);
-        g_datalist_set_data_full(&session->attachments, "noted overloads", table,
-                                 (GDestroyNotify)g_hash_table_unref);
+        g_datalist_set_data_full(&session->attachments, key, table, (GDestroyNotify)g_hash_table_unref);
     }
     return table;
 }
 
 static void note_function(const Run *run, const Item *function, const Item *old) {
+    g_hash_table_add(noted(run->session, "added overloads"), GUINT_TO_POINTER(function->place));
     g_autofree char *new_text = signature_text(function), *old_text = signature_text(old);
     session_note(
         run->session, NOTE_INFO,
@@ -122,11 +122,27 @@ static void note_kernel(const Run *run, const Item *kernel) {
 }
 
 // An edit to a function's body seems to do nothing while a leftover overload wins. Without the notebook's
-// ids, any overload that came first may be a leftover.
+// ids, any overload that was noted when the function was added may be a leftover.
 static bool may_hide_edit(const Run *run, const Item *old, const Item *function) {
     if (cell_id_of(run, function))
         return was_edited_away(run, old, function);
-    return old->place < function->place;
+    return g_hash_table_contains(noted(run->session, "added overloads"), GUINT_TO_POINTER(function->place));
+}
+
+// A specialisation that was deleted from its template's cell would go on winning, in silence.
+static void note_specialisation(const Run *run, const Item *primary) {
+    const Item *old = scope_twin(run->reading.before, SIDE_HOST, primary);
+    const GPtrArray *items = scope_items(run->reading.draft, SIDE_HOST, primary->name);
+    for (guint index = 0; old && old->cell != primary->cell && index < items->len; index++) {
+        const Item *item = items->pdata[index];
+        if (!item->is_special || !item->body_index || item->cell != old->cell || item->path != old->path)
+            continue;
+        session_note(
+            run->session, NOTE_INFO,
+            "The earlier specialisation of `%s` still wins where it fits. To be rid of it, use %%reset.",
+            primary->name);
+        return;
+    }
 }
 
 void overloads_note_definitions(const Run *run) {
@@ -134,6 +150,8 @@ void overloads_note_definitions(const Run *run) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint index = 0; !run->options->is_quiet && index < definitions->len; index++) {
         const Item *item = definitions->pdata[index];
+        if (is_overloadable(item) && item->kind == ITEM_FUNCTION && item->is_template)
+            note_specialisation(run, item);
         bool is_new = item->kind == ITEM_KERNEL || item->place == item->serial;
         bool is_edited = item->changed_at == item->serial;
         if (!is_overloadable(item) || !(is_new || is_edited) || !g_hash_table_add(seen, (gpointer)item->name))
@@ -151,7 +169,7 @@ static void note_use(const Run *run, const Item *user, const char *name) {
     const Item *latest = scope_item(run->reading.draft, SIDE_HOST, name);
     if (!latest || latest->kind != ITEM_FUNCTION || !is_overloadable(latest) ||
         latest->place < user->serial || latest->cell == user->cell || user->name == name ||
-        !g_hash_table_add(noted(run->session), GUINT_TO_POINTER(latest->serial)))
+        !g_hash_table_add(noted(run->session, "used overloads"), GUINT_TO_POINTER(latest->serial)))
         return;
     const Item *old = earlier_overload(run, run->reading.draft, latest);
     if (!old || old->place > user->serial || latest->cell == run->reading.cell)
