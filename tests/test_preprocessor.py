@@ -50,6 +50,29 @@ CASES = {
         '1 ""',
     ),
     "va_opt_pasted": ([SPELL + "#define F(a, ...) a##__VA_OPT__(x)##y\nputs(XS(F(p) F(p, 1)));"], "py pxy"),
+    "va_opt_keeps_placemarkers": (
+        [
+            SPELL + "#define F(X, ...) __VA_OPT__(a X##X) ## b\n#define G(X, ...) b ## __VA_OPT__(X##X a)",
+            "puts(XS(F(, 1); F(x, 1); F(); G(, 1); G(x, 1)));",
+        ],
+        "a b; a xxb; b; b a; bxx a",
+    ),
+    "comma_before_an_empty_argument": (
+        [SPELL + "#define F(a, ...) f(a, ##__VA_ARGS__)\nputs(XS(F(1) F(1,) F(1,2)));"],
+        "f(1) f(1,) f(1,2)",
+    ),
+    "stringify_date_and_time": (
+        [SPELL + 'printf("%zu %zu %c %s", sizeof XS(__DATE__), sizeof XS(__TIME__), XS(__TIME__)[3], S(__DATE__));'],
+        "14 11 : __DATE__",
+    ),
+    "digraphs": (
+        [
+            "%:define GLUE(a, b) a %:%: b\n%:define TEXT(a) %:a\nint f(int i) <%\nint a<::> = <%4, 5%>;\n"
+            "return a<:i:>>4;\n%>",
+            'std::vector<::size_t> GLUE(v, 1)(2);\nprintf("%d %zu %s", f(1), v1.size(), TEXT(<:<%%>:>));',
+        ],
+        "1 2 <:<%%>:>",
+    ),
     "pop_macro": (
         [
             '#define A 1\n#pragma push_macro("A")\n#undef A\n#define A 2\nprintf("%d", A);',

@@ -117,6 +117,29 @@ static const char *punctuator_end(const char *at) {
     return at + 1;
 }
 
+typedef struct {
+    const char *typed, *meaning;
+} Digraph;
+
+static const Digraph DIGRAPHS[] = {{"<%", "{"}, {"%>", "}"},    {"<:", "["},
+                                   {":>", "]"}, {"%:%:", "##"}, {"%:", "#"}};
+
+static const Digraph *find_digraph(const char *at) {
+    if (!strncmp(at, "<::", 3) && at[3] != ':' && at[3] != '>') // [lex.pptoken]: as in `vector<::T>`
+        return NULL;
+    for (const Digraph *digraph = DIGRAPHS; digraph < DIGRAPHS + G_N_ELEMENTS(DIGRAPHS); digraph++)
+        if (*at == *digraph->typed && !strncmp(at, digraph->typed, strlen(digraph->typed)))
+            return digraph;
+    return NULL;
+}
+
+const char *token_spelling(const Token *token) {
+    for (size_t index = 0; token->is_digraph && index < G_N_ELEMENTS(DIGRAPHS); index++)
+        if (token_is(token, DIGRAPHS[index].meaning))
+            return DIGRAPHS[index].typed;
+    return token->text;
+}
+
 // In the middle of a statement, a line such as `%size;` or `!done)` goes on with the expression.
 static bool starts_magic(const Lexer *lexer) {
     const char *at = lexer->at;
@@ -156,7 +179,9 @@ static const char *scan(const Lexer *lexer, Token *token) {
     if (!g_ascii_ispunct(*at) || strchr("`@\\", *at))
         return wide_character(at) ? g_utf8_next_char(at) : at + 1;
     token->kind = TOKEN_PUNCT;
-    return punctuator_end(at);
+    const Digraph *digraph = find_digraph(at);
+    token->is_digraph = digraph != NULL;
+    return digraph ? at + strlen(digraph->typed) : punctuator_end(at);
 }
 
 char *clean_spaces(const char *text, size_t length) {
@@ -196,15 +221,16 @@ static Tokens *lex(Lexer *lexer) {
         g_autofree char *text = token.kind == TOKEN_NAME || token.kind == TOKEN_MAGIC
                                     ? clean_spaces(at, (size_t)(end - at))
                                     : g_strndup(at, (size_t)(end - at));
-        token.text = text;
+        token.text = token.is_digraph ? find_digraph(at)->meaning : text;
         token.position = (Position){lexer->source, lexer->line};
         token.offset = (int)(at - lexer->start);
         token.end_offset = (int)(end - lexer->start);
         token.joined = (*at == '<' || *at == '>') && tokens->len && !token.spaced && at[-1] == *at &&
-                       !tokens_end(tokens)[-1].text[1];
+                       token_in(tokens_end(tokens) - 1, "< >");
         advance_to(lexer, token_is(&token, "/*") ? strchr(at, '\0') : end);
         track_nesting(lexer, &token);
-        tokens_add(tokens, &token, token.kind, text);
+        tokens_add(tokens, &token, token.kind, token.text);
+        tokens_end(tokens)[-1].is_digraph = token.is_digraph;
         tokens_end(tokens)[-1].starts_line = token.starts_line;
         tokens_end(tokens)[-1].joined = token.joined;
     }
@@ -291,7 +317,7 @@ char *clean_program_text(const Tokens *tokens) {
         in_directive |= token->starts_line && token_is(token, "#");
         if (token->spaced)
             g_string_append_c(text, ' ');
-        g_string_append(text, token->text);
+        g_string_append(text, token_spelling(token));
         for (const char *at = token->text; (at = strchr(at, '\n')); at++)
             line++;
     }

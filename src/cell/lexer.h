@@ -11,6 +11,9 @@ Tokens *lex_text(const char *text, const Token *like);
 // The same, appended to `out` after a space.
 void lex_append(Tokens *out, const Token *like, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+// Its text, or the digraph that was typed for it.
+const char *token_spelling(const Token *token);
+
 // What is wrong with a TOKEN_STRAY, and the cure.
 char *stray_token_message(const Token *token);
 

@@ -124,7 +124,9 @@ static bool call_follows(const Scan *scan) {
     return false;
 }
 
-static GPtrArray *read_arguments(Scan *scan, const Macro *macro, Token *call, GError **error) {
+// `*omits_rest` says that a variadic macro got nothing for its `...`, not even an empty argument.
+static GPtrArray *read_arguments(Scan *scan, const Macro *macro, Token *call, bool *omits_rest,
+                                 GError **error) {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     guint wanted = macro->parameters->len;
     Token token;
@@ -134,6 +136,7 @@ static GPtrArray *read_arguments(Scan *scan, const Macro *macro, Token *call, GE
         Tokens *last = arguments->pdata[arguments->len - 1];
         if (token_is(&token, ")") && depth == 0) {
             call->end_offset = MAX(call->end_offset, token.end_offset);
+            *omits_rest = arguments->len < wanted || (wanted == 1 && !last->len);
             if (macro->is_variadic && arguments->len + 1 == wanted)
                 g_ptr_array_add(arguments, tokens_new());
             if (arguments->len == wanted || (wanted == 0 && arguments->len == 1 && last->len == 0))
@@ -175,7 +178,7 @@ static size_t add_spelling(Tokens *out, const Token *like, const Tokens *tokens)
     for (const Token *token = tokens_begin(tokens); token->kind; token++) {
         if (token->spaced && token > tokens_begin(tokens))
             g_string_append_c(literal, ' ');
-        for (const char *at = token->text; *at; at++) {
+        for (const char *at = token_spelling(token); *at; at++) {
             if (token->kind == TOKEN_LITERAL && strchr("\"\\\n", *at))
                 g_string_append_c(literal, '\\');
             g_string_append_c(literal, *at == '\n' ? 'n' : *at);
@@ -188,7 +191,8 @@ static size_t add_spelling(Tokens *out, const Token *like, const Tokens *tokens)
 // Joins the token at `index` to the one before it. Returns the length of the two.
 static size_t paste(Tokens *out, guint index, bool is_forced) {
     Token left = tokens_begin(out)[index - 1];
-    g_autofree char *text = g_strconcat(left.text, tokens_begin(out)[index].text, NULL);
+    g_autofree char *text =
+        g_strconcat(token_spelling(&left), token_spelling(tokens_begin(out) + index), NULL);
     g_autoptr(Tokens) pasted = lex_text(text, &left);
     tokens_begin(pasted)->spaced = left.spaced;
     tokens_begin(pasted)->joined = left.joined;
@@ -213,10 +217,27 @@ typedef struct {
     const Token *name;
     GPtrArray *arguments; // of Tokens; NULL for an object-like macro
     bool is_system;
+    bool omits_rest; // see read_arguments
 } Call;
 
+// Whether some tokens start or end with a placemarker: an empty argument, which `##` joins in place of the
+// token beside it ([cpp.concat]).
+typedef struct {
+    bool at_start, at_end;
+    bool is_spaced; // white space precedes the one at the end
+} Placemarkers;
+
 static bool substitute(const Scan *scan, const Call *call, const Token *begin, const Token *end, Tokens *out,
-                       GError **error);
+                       Placemarkers *placemarkers, GError **error);
+
+// The format of __DATE__ and its like, for g_date_time_format; else NULL.
+static const char *time_format(const Token *token) {
+    if (token_is(token, "__DATE__"))
+        return "%b %_d %Y";
+    if (token_is(token, "__TIME__"))
+        return "%H:%M:%S";
+    return token_is(token, "__TIMESTAMP__") ? "%a %b %_d %H:%M:%S %Y" : NULL;
+}
 
 static bool append_expanded(const Scan *scan, const Tokens *argument, Tokens *out, GError **error) {
     Scan inner = *scan;
@@ -236,6 +257,7 @@ static bool append_operand(const Scan *scan, const Tokens *argument, Tokens *out
     bool has_macros = false;
     for (Token *token = tokens_begin(marked); token->kind; token++) {
         token->is_forced = token->was_scanned && token->kind == TOKEN_NAME;
+        has_macros |= token->is_forced && time_format(token);
         has_macros |= token->is_forced && scan->expander->system &&
                       scan->expander->system(scan->expander->data, token->text);
     }
@@ -263,14 +285,15 @@ static const Token *piece_end(const Call *call, const Token *token) {
 
 // Appends what one piece of the body stands for. `is_operand` says that `#` or `##` applies to it.
 static bool append_piece(const Scan *scan, const Call *call, const Token *token, bool is_operand, Tokens *out,
-                         GError **error) {
+                         Placemarkers *placemarkers, GError **error) {
     if (is_optional(call, token)) {
         g_autoptr(Tokens) rest = tokens_new();
         if (!append_expanded(scan, variadic_argument(call), rest, error))
             return false;
         Scan inner = *scan;
         inner.depth++;
-        return !rest->len || substitute(&inner, call, token + 2, token_skip(token + 1) - 1, out, error);
+        return !rest->len ||
+               substitute(&inner, call, token + 2, token_skip(token + 1) - 1, out, placemarkers, error);
     }
     const Tokens *argument = argument_of(call->macro, call->arguments, token);
     if (argument && is_operand)
@@ -279,6 +302,7 @@ static bool append_piece(const Scan *scan, const Call *call, const Token *token,
         return append_expanded(scan, argument, out, error);
     tokens_add(out, call->name, token->kind, token->text);
     tokens_end(out)[-1].joined = token->joined;
+    tokens_end(out)[-1].is_digraph = token->is_digraph;
     tokens_end(out)[-1].is_forced = call->is_system;
     return true;
 }
@@ -290,9 +314,10 @@ static bool stringifies(const Call *call, const Token *token) {
 
 // Replaces the parameters in a part of the macro's body, and applies `#` and `##`.
 static bool substitute(const Scan *scan, const Call *call, const Token *begin, const Token *end, Tokens *out,
-                       GError **error) {
+                       Placemarkers *placemarkers, GError **error) {
     const Tokens *rest = variadic_argument(call);
     bool pastes = false, left_is_empty = true, owes_space = false;
+    bool is_leftmost = true; // the piece is the first, or is pasted to it
     for (const Token *token = begin, *next; token < end; token = next) {
         bool is_string = stringifies(call, token);
         next = piece_end(call, token + is_string);
@@ -302,35 +327,42 @@ static bool substitute(const Scan *scan, const Call *call, const Token *begin, c
         }
         guint start = out->len;
         size_t made_bytes = 0;
+        Placemarkers inner = {0};
         if (is_string) {
             g_autoptr(Tokens) operand = tokens_new();
-            if (!append_piece(scan, call, token + 1, true, operand, error))
+            if (!append_piece(scan, call, token + 1, true, operand, &(Placemarkers){0}, error))
                 return false;
             made_bytes = add_spelling(out, call->name, operand);
         } else if (pastes && rest && argument_of(call->macro, call->arguments, token) == rest && start &&
                    !left_is_empty && token_is(tokens_end(out) - 1, ",")) {
-            // GNU's `, ##__VA_ARGS__` drops the comma when there is nothing to follow it.
-            g_array_set_size(out, start - (rest->len == 0));
+            // GNU's `, ##__VA_ARGS__` drops the comma when that argument is left out.
+            g_array_set_size(out, start - call->omits_rest);
             tokens_append(out, tokens_begin(rest), tokens_end(rest));
             pastes = false;
             continue;
-        } else if (!append_piece(scan, call, token, pastes || token_is(next, "##"), out, error)) {
+        } else if (!append_piece(scan, call, token, pastes || token_is(next, "##"), out, &inner, error)) {
             return false;
         }
         bool is_empty = out->len == start;
         owes_space |= token == begin ? call->name->spaced : token->spaced && !pastes;
         if (!is_empty) {
-            tokens_begin(out)[start].spaced = owes_space;
-            owes_space = false;
+            tokens_begin(out)[start].spaced =
+                owes_space || (inner.at_start && tokens_begin(out)[start].spaced);
+            owes_space = inner.is_spaced;
         }
         size_t added = out->len - start;
-        if (pastes && !is_empty && !left_is_empty && start)
+        if (pastes && !is_empty && !inner.at_start && !left_is_empty && start)
             made_bytes += paste(out, start, call->is_system || scan->is_forced_only);
         if (!spend(scan, added + made_bytes, call->name, error))
             return false;
-        left_is_empty = is_empty && (!pastes || left_is_empty);
+        left_is_empty = is_empty ? !pastes || left_is_empty : inner.at_end;
+        is_leftmost &= token == begin || pastes;
+        if (is_leftmost)
+            placemarkers->at_start = left_is_empty;
         pastes = false;
     }
+    placemarkers->at_end = left_is_empty;
+    placemarkers->is_spaced = owes_space;
     return true;
 }
 
@@ -346,6 +378,13 @@ static bool expand_builtin(const Scan *scan, const Token *token, Tokens *out) {
             tokens_add(out, token, TOKEN_LITERAL, expander->file_name);
         else
             add_string(out, token, source->path ? source->path : "cell.cu");
+        return true;
+    }
+    // Where no `#` needs it, it is left to the compilers, so that the text stays the same.
+    if (scan->is_forced_only && time_format(token)) {
+        g_autoptr(GDateTime) now = g_date_time_new_now_local();
+        g_autofree char *text = g_date_time_format(now, time_format(token));
+        add_string(out, token, text);
         return true;
     }
     int value;
@@ -442,12 +481,13 @@ static bool expand(Scan scan, const Token *begin, const Token *end, Tokens *out,
         if (!spend(&scan, 1, &token, error))
             return false;
         g_autoptr(GPtrArray) arguments = NULL;
-        if (call.macro->parameters && !(arguments = read_arguments(&scan, call.macro, &token, error)))
+        if (call.macro->parameters &&
+            !(arguments = read_arguments(&scan, call.macro, &token, &call.omits_rest, error)))
             return false;
         call.arguments = arguments;
         g_autoptr(Tokens) result = tokens_new();
         if (!substitute(&scan, &call, tokens_begin(call.macro->body), tokens_end(call.macro->body), result,
-                        error))
+                        &(Placemarkers){0}, error))
             return false;
         for (Token *made = tokens_begin(result); scan.is_forced_only && made->kind; made++)
             made->is_forced = true;

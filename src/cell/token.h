@@ -25,6 +25,7 @@ typedef struct {
     bool starts_line : 1;
     bool spaced : 1;      // white space precedes it
     bool joined : 1;      // the second half of `<<`, `>>`, `<<=` or `>>=`
+    bool is_digraph : 1;  // it was typed as `<%` or the like, and `text` is what that stands for
     bool painted : 1;     // the name of a macro, met inside its own expansion
     bool was_scanned : 1; // it has been through expansion as a macro's argument
     bool is_forced : 1;   // if it names a system header's macro, that is not left to the compilers
