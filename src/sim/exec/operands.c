@@ -47,8 +47,20 @@ static uint32_t add_shared(SimKernel *kernel, const char *name, uint64_t bytes, 
     return g_array_append_val(kernel->shared, variable)->len - 1;
 }
 
+// ptxas pads the static variables of every kernel in a module to suit all of the module's dynamic arrays.
+static void pad_static_shared(SimKernel *kernel) {
+    const GPtrArray *variables = kernel->module->ptx->variables;
+    for (guint index = 0; index < variables->len; index++) {
+        const PtxVariable *variable = variables->pdata[index];
+        if (variable->space == SIM_SHARED && variable->external)
+            kernel->info.shared_bytes =
+                round_up(kernel->info.shared_bytes, CLAMP(variable->alignment, 16, 4096));
+    }
+}
+
 void place_dynamic_shared(Decoder *decoder) {
     SimKernel *kernel = decoder->kernel;
+    pad_static_shared(kernel);
     SharedVariable *dynamic = &g_array_index(kernel->shared, SharedVariable, DYNAMIC_SHARED);
     uint32_t alignment = MAX(dynamic->offset, 16);
     uint32_t offset = round_up(kernel->info.shared_bytes, alignment) + kernel->reserved_shared_bytes;
