@@ -338,6 +338,12 @@ static bool run(MagicCall *call, GError **error) {
     g_autofree char *summary = comparison_summary(got);
     session_note(call->session, NOTE_PASS, "Check passed: `%s %s %s` (%s)", check->got,
                  check->comparison.relation, check->want, summary);
+    if (!fields && got->type == NUMBER_OPAQUE && !got->bytes_are_value)
+        session_note(
+            call->session, NOTE_WARNING,
+            "The members of a %s are not known, so its bytes were compared. A NaN in it passes if both "
+            "sides have the same one. To rule that out, check its floating-point members.",
+            got->type_name);
     return true;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     GArray *fields;
     size_t bytes, alignment;
     int nesting;
+    GHashTable *arguments; // in a class template: a parameter's interned name -> its argument; else NULL
 } Layout;
 
 static NumberType named_number(const char *name) {
@@ -81,16 +82,22 @@ static bool lay_out_numbers(Layout *layout, const char *word) {
 }
 
 static bool lay_out(Layout *layout, const char *type_name);
+static bool lay_out_spelt(Layout *layout, const char *type_name);
 
 static bool lay_out_specifiers(Layout *layout, const Specifiers *specifiers) {
     if (specifiers->tag_body || tokens_contain(specifiers->begin, specifiers->end,
                                                "virtual alignas __align__ __attribute__ decltype __int128 <"))
         return false;
     g_autofree char *word = type_word(specifiers);
+    const char *argument =
+        layout->arguments ? g_hash_table_lookup(layout->arguments, g_intern_string(word)) : NULL;
+    if (argument)
+        return !tokens_contain(specifiers->begin, specifiers->end, "::") && lay_out_spelt(layout, argument);
     const Item *item = scope_item(layout->scope, SIDE_HOST, g_intern_string(word));
     // `Outer::Point` is not the Point at the top level.
     if (item && !*item->path && tokens_contain(specifiers->begin + 1, specifiers->end, "::"))
         return false;
+    layout->arguments = NULL;
     return lay_out(layout, word);
 }
 
@@ -128,7 +135,7 @@ static bool add_member(Layout *layout, const Token *member) {
     if (token_in(member, "public private protected using typedef static static_assert ;"))
         return true;
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(Field));
-    Layout one = {layout->scope, fields, 0, 1, layout->nesting + 1};
+    Layout one = {layout->scope, fields, 0, 1, layout->nesting + 1, layout->arguments};
     if (!parse_declaration(member, NULL, &specifiers, &declarator) || !lay_out_specifiers(&one, &specifiers))
         return false;
     for (;; declarator = parse_declarator(declarator.end + 1, &specifiers, NULL)) {
@@ -169,12 +176,12 @@ static bool is_ambiguous(const Scope *scope, const Item *item) {
 }
 
 static bool lay_out_item(Layout *layout, const Item *item) {
-    if (item->kind != ITEM_TYPE || item->is_template || layout->nesting > MAX_NESTING)
+    if (item->kind != ITEM_TYPE || (item->is_template && !layout->arguments) || layout->nesting > MAX_NESTING)
         return false;
     if (!item->body_index)
         return lay_out_alias(layout, item);
     g_autoptr(Tokens) tokens = item_layout(item);
-    const Token *first = tokens_begin(tokens), *body = token_find(first, "{");
+    const Token *first = skip_template_headers(tokens_begin(tokens)), *body = token_find(first, "{");
     if (first->kind == TOKEN_PRAGMA || tokens_contain(first, body, ": union") ||
         tokens_contain(tokens_begin(item->tokens), tokens_end(item->tokens), "virtual") ||
         (layout->nesting && tokens_contain(first, body, "(")))
@@ -209,11 +216,71 @@ static const Item *find_type(const Scope *scope, const char *type_name) {
     return NULL;
 }
 
+static bool lay_out_pair(Layout *layout, const GPtrArray *arguments) {
+    for (guint index = 0; index < arguments->len; index++) {
+        g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(Field));
+        Layout member = {layout->scope, fields, 0, 1, layout->nesting + 1};
+        if (!lay_out_spelt(&member, arguments->pdata[index]))
+            return false;
+        place(layout, &member, index ? "second" : "first");
+    }
+    layout->bytes = round_up(layout->bytes, layout->alignment);
+    return layout->fields->len <= MAX_FIELDS;
+}
+
+// One of the user's class templates. It must have no specialisation, and only types as its parameters.
+static bool lay_out_instance(Layout *layout, const Item *item, const GPtrArray *arguments) {
+    const GPtrArray *namesakes = scope_items(layout->scope, SIDE_HOST, item->name);
+    for (guint index = 0; index < namesakes->len; index++)
+        if (((const Item *)namesakes->pdata[index])->is_special)
+            return false;
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
+    const Token *before = item_token(item, 1);
+    for (guint index = 0; index < arguments->len; index++, before = token_find(before + 1, ", >")) {
+        if (!token_in(before, "< ,") || !token_in(before + 1, "class typename") ||
+            !token_is_identifier(before + 2))
+            return false;
+        g_hash_table_insert(by_name, (gpointer)before[2].text, arguments->pdata[index]);
+    }
+    layout->arguments = by_name;
+    bool is_laid_out = lay_out_item(layout, item);
+    layout->arguments = NULL;
+    return is_laid_out;
+}
+
+// A type as the compiler spells it, such as "std::pair<float, unsigned int>".
+static bool lay_out_spelt(Layout *layout, const char *type_name) {
+    layout->arguments = NULL;
+    g_autoptr(Tokens) tokens = lex_text(type_name, NULL);
+    const Token *first = tokens_begin(tokens), *end = tokens_end(tokens), *opening = token_find(first, "<");
+    if (first == end || layout->nesting > MAX_NESTING || tokens_contain(first, end, "* & [ ( {"))
+        return false;
+    g_autofree char *name = tokens_text(first, opening);
+    const Item *item = find_type(layout->scope, name);
+    if (opening == end && item)
+        return lay_out_item(layout, item);
+    if (opening == end) {
+        Specifiers specifiers = parse_specifiers(first);
+        return !tokens_contain(first, end, "::") && lay_out_specifiers(layout, &specifiers);
+    }
+    if (token_skip_angles(opening) != end)
+        return false;
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+    for (const Token *start = opening + 1, *after; start < end; start = after + 1) {
+        after = MIN(token_argument_end(start), end - 1);
+        g_ptr_array_add(arguments, tokens_text(start, after));
+    }
+    if (item)
+        return lay_out_instance(layout, item, arguments);
+    bool is_pair = !strcmp(name, "std::pair") ||
+                   (g_str_has_prefix(name, "cuda::std::") && token_is(opening - 1, "pair"));
+    return is_pair && lay_out_pair(layout, arguments);
+}
+
 static GArray *named_fields(const Scope *scope, const Array *array) {
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(Field));
     Layout layout = {scope, fields, 0, 1, 0};
-    const Item *item = find_type(scope, array->type_name);
-    if (!item || !lay_out_item(&layout, item))
+    if (!lay_out_spelt(&layout, array->type_name))
         return NULL;
     // The compiler's size and alignment must bear the layout out.
     bool agrees = layout.alignment <= array->alignment &&
