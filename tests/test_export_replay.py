@@ -12,6 +12,28 @@ from widgets import Panel
 
 # Each has the text that the page shows in the end.
 EXACT = {
+    "statements are in main": (
+        r"""
+int which[] = {0};
+printf("%s %s ", __func__ + which[0], [] { return __func__; }());
+if (!which[0]) { struct L { static const char *f() { return __func__; } }; printf("%s %s", L::f(), __func__); }
+""",
+        "main operator() f main",
+    ),
+    "members defined outside their namespace": (
+        r"""
+namespace n { extern int v; int f(); __global__ void k(int *p); }
+// ---
+int n::v = 4;
+int n::f() { return v++; }
+__global__ void n::k(int *p) { printf("!"); }
+// ---
+n::f();
+printf("%d", n::v);
+n::k<<<1, 1>>>(nullptr);
+""",
+        "5!",
+    ),
     "a file is read when its cell ran": (
         r"""
 %buffer x int[1] = 1
@@ -319,6 +341,10 @@ Loud kept;
 
 # Each has the cell that the note names, and words from it.
 NOTED = {
+    "assert before NDEBUG": (
+        "int n = 0;\nassert(++n);\n// ---\n#define NDEBUG\n#include <cassert>\nassert(++n);",
+        (1, "used assert before NDEBUG"),
+    ),
     "a kernel that was replaced": (
         r"""
 __global__ void k() { printf("1"); }

@@ -3,8 +3,36 @@
 #include "cell/host.h"
 #include "cell/lexer.h"
 
+// The token after the lambda or the class that starts here, or else the next token.
+static const Token *skip_inner_functions(const Token *first, const Token *token) {
+    bool follows_value =
+        token > first && (token_is_identifier(token - 1) || token_in(token - 1, ") ] auto &"));
+    bool may_be_lambda = token_is(token, "[") && !token_is(token + 1, "[") && !follows_value;
+    if (!may_be_lambda && !token_in(token, "struct class union"))
+        return token + 1;
+    const Token *body = token_find(token, "{ ; =");
+    return token_is(body, "{") ? token_skip(body) : token + 1;
+}
+
+// To the user, the statements are those of main.
+static void name_function_main(Tokens *tokens) {
+    Token *first = tokens_begin(tokens);
+    if (!tokens_contain(first, tokens_end(tokens), "__func__ __FUNCTION__ __PRETTY_FUNCTION__"))
+        return;
+    for (Token *token = first; token->kind; token += skip_inner_functions(first, token) - token) {
+        if (!token_in(token, "__func__ __FUNCTION__ __PRETTY_FUNCTION__"))
+            continue;
+        token->text =
+            g_intern_static_string(token_is(token, "__PRETTY_FUNCTION__") ? "\"int main()\"" : "\"main\"");
+        token->kind = TOKEN_LITERAL;
+    }
+}
+
 void write_statement(Host *host, Item *statement, BoundVariable *bound, void *data) {
-    g_autoptr(Tokens) tagged = tag_statics(host, statement, statement->tokens);
+    g_autoptr(Tokens) own = tokens_new();
+    tokens_append(own, tokens_begin(statement->tokens), tokens_end(statement->tokens));
+    name_function_main(own);
+    g_autoptr(Tokens) tagged = tag_statics(host, statement, own);
     g_autoptr(Tokens) qualified = rewrite_global_uses(host, tagged);
     g_autoptr(Tokens) rewritten = rewrite_decltype(qualified, bound, data);
     write_host_tokens(host, rewritten, NULL, NULL, NULL);

@@ -139,6 +139,29 @@ static void find_in_repeats(Project *project, const Keeping *keeping) {
     }
 }
 
+// An assert that was on in its cell is still among the tokens.
+static void find_live_assert(Project *project, const Item *item) {
+    if (item && tokens_contain(tokens_begin(item->tokens), tokens_end(item->tokens), "assert"))
+        project_warn(project, item->cell->count,
+                     "used assert before NDEBUG turned it off. In the project it is off everywhere, so its "
+                     "condition is not evaluated.");
+}
+
+static void find_asserts_before_ndebug(Project *project, const Keeping *keeping) {
+    const Macro *macro =
+        g_hash_table_lookup(project->scope->sides[SIDE_HOST].macros, g_intern_static_string("assert"));
+    if (!macro || macro->cell_serial)
+        return;
+    g_autoptr(GPtrArray) definitions = scope_all_items(project->scope, SIDE_HOST);
+    for (guint index = 0; index < definitions->len; index++)
+        find_live_assert(project, definitions->pdata[index]);
+    for (guint index = 0; index < project->journal->entries->len; index++) {
+        const Entry *entry = project->journal->entries->pdata[index];
+        for (guint at = 0; keeping[index] && at < entry->steps->len; at++)
+            find_live_assert(project, ((const Step *)entry->steps->pdata[at])->item);
+    }
+}
+
 void caveats_find(Project *project, const Keeping *keeping) {
     const Journal *journal = project->journal;
     bool follows_code = false;
@@ -155,6 +178,7 @@ void caveats_find(Project *project, const Keeping *keeping) {
         follows_code |= entry_has_code(entry);
     }
     find_restarts(project, keeping);
+    find_asserts_before_ndebug(project, keeping);
     find_in_repeats(project, keeping);
     for (guint index = 0; index < journal->shell_cells->len; index++)
         project_inform(project, g_array_index(journal->shell_cells, int, index),
