@@ -1,6 +1,7 @@
 #include "cell/describe.h"
 
 #include "cell/constants.h"
+#include "cell/lookup.h"
 #include "cell/mentions.h"
 #include "cell/signature.h"
 
@@ -117,7 +118,7 @@ static void describe_variable(Item *item, const Specifiers *specifiers, const De
     item->is_prototype = !item->has_initializer && tokens_contain(first, specifiers->end, "extern") &&
                          !tokens_contain(first, specifiers->end, "__shared__");
     item->is_special = item->is_template && token_is(declarator->name + 1, "<");
-    set_key(item, declarator->qualified, declarator->name_end);
+    set_key(item, item->is_qualified ? declarator->name : declarator->qualified, declarator->name_end);
     if (tokens_contain(first, declarator->name, "__device__ __constant__ __managed__ __shared__"))
         item->kind = ITEM_DEVICE_VARIABLE;
     else if (declares_constant(item, specifiers, declarator, names))
@@ -138,6 +139,24 @@ static void name_declarator(Item *item, const Declarator *declarator, const Name
         attach_to_types(item, declarator->qualified, declarator->name, names);
     else if (token_is(declarator->name, "operator") && declarator->parameters)
         attach_to_types(item, declarator->parameters, token_skip(declarator->parameters), names);
+}
+
+// `int a::v = 1;` belongs to the namespace that has declared it.
+static void enter_namespace(Item *item, const Declarator *declarator, const Names *names) {
+    if (declarator->qualified == declarator->name || item->is_template || !names->lookup)
+        return;
+    g_autoptr(GString) path = g_string_new(item->path);
+    for (const Token *token = declarator->qualified; token < declarator->name; token++)
+        g_string_append(path, token->text);
+    const GPtrArray *items = scope_items(names->lookup->scope, names->lookup->side, declarator->name->text);
+    for (guint index = 0; index < items->len; index++) {
+        const Item *declared = items->pdata[index];
+        if (declared->is_prototype && !strcmp(declared->path, path->str)) {
+            item->path = declared->path;
+            item->is_qualified = true;
+            return;
+        }
+    }
 }
 
 void describe_item(Item *item, const Names *names) {
@@ -161,6 +180,7 @@ void describe_item(Item *item, const Names *names) {
     } else if (item->kind >= ITEM_DIRECTIVE || !declarator.name) {
         set_key(item, first, tokens_end(item->tokens));
     } else {
+        enter_namespace(item, &declarator, names);
         if (declarator.parameters)
             describe_function(item, &specifiers, &declarator, names);
         else

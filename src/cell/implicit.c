@@ -75,18 +75,36 @@ static void add_by_parameters(const Scope *scope, Side side, Item *function, GHa
         add_function(functions, ANY_CLASS, function);
 }
 
+static void add_overloads(const Scope *scope, Side side, const char *name, GHashTable *functions) {
+    const GPtrArray *items = scope_items(scope, side, name);
+    for (guint index = 0; index < items->len; index++) {
+        Item *item = items->pdata[index];
+        if (item->kind == ITEM_FUNCTION && !item->is_attached)
+            add_by_parameters(scope, side, item, functions);
+    }
+}
+
 GHashTable *implicit_functions(const Scope *scope, Side side) {
     static GStrv names;
     if (!names)
         names = g_strsplit(CUSTOMIZATION_POINTS, " ", -1);
     GHashTable *functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    for (char **name = names; *name; name++) {
-        const GPtrArray *items = scope_items(scope, side, g_intern_string(*name));
-        for (guint index = 0; index < items->len; index++) {
-            Item *item = items->pdata[index];
-            if (item->kind == ITEM_FUNCTION && !item->is_attached)
-                add_by_parameters(scope, side, item, functions);
-        }
-    }
+    for (char **name = names; *name; name++)
+        add_overloads(scope, side, g_intern_string(*name), functions);
+    GHashTableIter each;
+    gpointer name;
+    for (g_hash_table_iter_init(&each, scope->library_calls); g_hash_table_iter_next(&each, &name, NULL);)
+        add_overloads(scope, side, name, functions);
     return functions;
+}
+
+bool implicit_is_candidate(const Scope *scope, Side side, const Item *item) {
+    if (item->kind != ITEM_FUNCTION || item->is_attached || !item->name || item_is_internal(item) ||
+        word_in(item->name, CUSTOMIZATION_POINTS))
+        return false;
+    const Token *opening = item_token(item, item->parameters_index), *end = token_skip(opening);
+    for (const Token *token = opening; token < end; token++)
+        if (token_is_identifier(token) && scope_kind_of(scope, side, token->text) == NAME_TYPE)
+            return !item_find_todo(item);
+    return false;
 }

@@ -12,3 +12,7 @@ void implicit_resolve_aliases(const Scope *scope, Side side, Item *item);
 // the templates that take any type.
 GHashTable *implicit_functions(const Scope *scope, Side side);
 #define ANY_CLASS NULL
+
+// Whether a library other than the standard one could find the function through one of the user's types. It
+// is among the implicit functions only if its name is in the scope's `library_calls`.
+bool implicit_is_candidate(const Scope *scope, Side side, const Item *item);

@@ -51,6 +51,8 @@ typedef struct {
     int name_index, parameters_index, body_index; // in `tokens`, or 0
     bool is_prototype, is_template, is_special;   // special: a specialisation or an instantiation
     bool is_attached; // reached through a type: a member defined outside its class, an operator
+    bool
+        is_qualified; // defined outside its namespace, as in `int a::v = 1;`, so `path` goes beyond `opening`
     bool is_device, is_host, is_constexpr;
     bool has_initializer;
     bool is_used_early;     // a statement above it in its cell relies on it (see cut.h)

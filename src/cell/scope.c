@@ -4,6 +4,7 @@
 #include "cell/members.h"
 #include "cell/namesakes.h"
 #include "cell/origin.h"
+#include "cell/signature.h"
 
 typedef gpointer (*Hold)(gpointer value);
 
@@ -30,6 +31,7 @@ Scope *scope_copy(const Scope *scope) {
     copy->includes = scope->includes ? g_ptr_array_copy(scope->includes, NULL, NULL) : g_ptr_array_new();
     copy->stale = table_copy(scope->stale, NULL, NULL);
     copy->gone = table_copy(scope->gone, NULL, NULL);
+    copy->library_calls = table_copy(scope->library_calls, NULL, NULL);
     copy->changed_at = scope->changed_at;
     return copy;
 }
@@ -51,6 +53,7 @@ void scope_free(Scope *scope) {
     g_ptr_array_unref(scope->includes);
     g_hash_table_unref(scope->stale);
     g_hash_table_unref(scope->gone);
+    g_hash_table_unref(scope->library_calls);
     g_free(scope);
 }
 
@@ -167,6 +170,8 @@ static bool has_defaults(const Item *item) {
 
 // A prototype and a definition stand together, as long as they agree.
 static bool complete_each_other(const Item *one, const Item *other) {
+    if ((one->is_qualified && other->is_prototype) || (other->is_qualified && one->is_prototype))
+        return true; // such a definition can't do without
     return one->key == other->key && one->kind == other->kind && one->is_prototype != other->is_prototype &&
            one->head == other->head && one->is_template == other->is_template &&
            !(has_defaults(one) && has_defaults(other));
@@ -207,6 +212,33 @@ static void drop_ambiguous(Scope *scope, Side side, const char *name, Item *item
     for (guint index = 0; index < rivals->len; index++)
         inherit(item, rivals->pdata[index]);
     drop_rivals(scope, side, NULL, rivals);
+}
+
+static bool defines_plain_function(const Item *item) {
+    if (item->kind != ITEM_FUNCTION || item->is_template || item->is_prototype)
+        return false;
+    return !item->name_index || !token_in(item_token(item, item->name_index - 1), ":: ~");
+}
+
+static const char *resolved_parameters(const Scope *scope, Side side, const Item *function) {
+    return signature_of_parameters(scope, side, function->path,
+                                   item_token(function, function->parameters_index));
+}
+
+// `f(real)` is `f(float)` only while the alias says so, and therefore their keys differ.
+static void find_respelt(const Scope *scope, Side side, const char *name, const Item *item, guint batch,
+                         GPtrArray *rivals) {
+    g_autoptr(GPtrArray) overloads = g_ptr_array_new();
+    namesakes_find_group(namesakes_of(scope, side, name), item->path,
+                         item->is_attached ? GROUP_ATTACHED : GROUP_FUNCTIONS, batch, overloads);
+    const char *parameters = overloads->len ? resolved_parameters(scope, side, item) : NULL;
+    size_t name_length = strcspn(item->key, "(") + 1;
+    for (guint index = 0; index < overloads->len; index++) {
+        Item *other = overloads->pdata[index];
+        if (defines_plain_function(other) && !strncmp(item->key, other->key, name_length) &&
+            resolved_parameters(scope, side, other) == parameters)
+            g_ptr_array_add(rivals, other);
+    }
 }
 
 // A member may be defined in its class's namespace, or in any around that.
@@ -299,6 +331,8 @@ static void spare_tags(GPtrArray *rivals, const Item *item, const char *name) {
 static void drop_replaced(Scope *scope, Side side, const char *name, Item *item, guint batch) {
     g_autoptr(GPtrArray) rivals = g_ptr_array_new();
     namesakes_find_key(namesakes_of(scope, side, name), item->key, batch, rivals);
+    if (!rivals->len && defines_plain_function(item))
+        find_respelt(scope, side, name, item, batch, rivals);
     g_autoptr(Item) old_class = hold_class_among(rivals);
     spare_overloads(scope, side, rivals, item);
     drop_rivals(scope, side, item, rivals);

@@ -19,11 +19,12 @@ typedef struct {
 
 typedef struct {
     ScopeSide sides[SIDE_COUNT];
-    GHashTable *variables; // interned name -> Variable
-    GPtrArray *includes;   // interned: "<vector>"
-    GHashTable *stale;     // the names that a failed cell meant to replace
-    GHashTable *gone;      // interned name -> why it is no longer defined, interned
-    guint changed_at;      // the latest of its definitions' and variables'
+    GHashTable *variables;     // interned name -> Variable
+    GPtrArray *includes;       // interned: "<vector>"
+    GHashTable *stale;         // the names that a failed cell meant to replace
+    GHashTable *gone;          // interned name -> why it is no longer defined, interned
+    GHashTable *library_calls; // the interned names of the user's functions that system headers may call
+    guint changed_at;          // the latest of its definitions' and variables'
 } Scope;
 
 Scope *scope_new(void);

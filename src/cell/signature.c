@@ -8,7 +8,13 @@ typedef struct {
     const char *shortest_call;
     int reference_count;
     const Names *names; // or NULL
+    const Scope *scope; // NULL to leave the user's aliases as they are
+    Side side;
+    const char *path; // the namespace that sees the aliases
+    int depth;        // in aliases, and in the parameters of parameters
 } Signature;
+
+enum { MAX_DEPTH = 8 };
 
 static const char INTEGER_WORDS[] = "signed unsigned short long int char";
 
@@ -58,8 +64,44 @@ static bool is_needless_std(const Signature *signature, const Token *token) {
     return !names || names->kind_of(names->data, token[2].text) != NAME_TYPE;
 }
 
+static GString *parameter_type(const Signature *signature, const Token *before);
+
+// NULL if the name has no definition, or several.
+static const Item *only_meaning(const Signature *signature, const char *name) {
+    const GPtrArray *items = scope_items(signature->scope, signature->side, name);
+    const Item *chief = scope_item(signature->scope, signature->side, name);
+    for (guint index = 0; chief && index < items->len; index++)
+        if (items->pdata[index] != chief && !((const Item *)items->pdata[index])->is_attached)
+            return NULL;
+    return chief;
+}
+
+// If the name is certainly an alias of the user's: the token before the type that it stands for. Else NULL.
+static const Token *find_aliased_type(const Signature *signature, const Token *name) {
+    if (!signature->scope || signature->depth == MAX_DEPTH || !token_is_identifier(name) ||
+        token_is(name - 1, "::"))
+        return NULL;
+    const Item *alias = only_meaning(signature, name->text);
+    if (!alias || alias->kind != ITEM_TYPE || alias->name != name->text ||
+        !g_str_has_prefix(signature->path, alias->path))
+        return NULL;
+    const Token *first = item_token(alias, 0);
+    if (tokens_contain(first, tokens_end(alias->tokens), "[ {")) // an array does not always decay
+        return NULL;
+    if (token_is(first, "using") && token_is(first + 2, "="))
+        return first + 2;
+    return token_is(first, "typedef") ? first : NULL;
+}
+
+static GString *inner_type(const Signature *signature, const Token *before) {
+    Signature inner = *signature;
+    inner.depth++;
+    return parameter_type(&inner, before);
+}
+
 static void append_plainly(const Signature *signature, GString *text, const Token *token, const Token *end) {
     while (token < end) {
+        const Token *aliased = find_aliased_type(signature, token);
         int place = GPOINTER_TO_INT(g_hash_table_lookup(signature->template_parameters, token->text));
         if (skip_attributes(token) > token) {
             token = skip_attributes(token);
@@ -71,6 +113,14 @@ static void append_plainly(const Signature *signature, GString *text, const Toke
         } else if (is_needless_std(signature, token)) {
             token += 2;
         } else if (token_in(token, "struct class enum union typename register __restrict__ __restrict")) {
+            token++;
+        } else if (aliased) {
+            g_autoptr(GString) type = inner_type(signature, aliased);
+            g_string_append(text, type->str);
+            token++;
+        } else if (g_str_has_prefix(token->text, "\"\"") &&
+                   token->text[2]) { // `operator""_k` is `operator"" _k`
+            g_string_append_printf(text, "\"\" %s ", token->text + 2);
             token++;
         } else {
             if (place)
@@ -89,6 +139,22 @@ static bool remove_last_word(GString *text, const char *word) {
     return has_it;
 }
 
+// What follows a parameter's name. The parameters of a pointer to a function lose their names too.
+static void append_suffixes(const Signature *signature, GString *type, const Token *token, const Token *end) {
+    while (token < end && signature->depth < MAX_DEPTH && token_in(token, "( )")) {
+        g_string_append_printf(type, "%s ", token->text);
+        for (const Token *before = token; token_in(before, "( ,"); before = token_argument_end(before + 1)) {
+            g_autoptr(GString) parameter = inner_type(signature, before);
+            remove_last_word(parameter, "const");
+            if (parameter->len && strcmp(parameter->str, "void ") != 0)
+                g_string_append_printf(type, "%s, ", parameter->str);
+        }
+        g_string_append(type, token_is(token, "(") ? ") " : "");
+        token = token_skip(token);
+    }
+    append_plainly(signature, type, token, end);
+}
+
 // Each `const` comes after what it qualifies, and an array is the pointer that it decays to.
 static GString *parameter_type(const Signature *signature, const Token *before) {
     GString *type = g_string_new(NULL);
@@ -104,7 +170,7 @@ static GString *parameter_type(const Signature *signature, const Token *before) 
         rest = token_skip(rest);
         g_string_append(type, rest < end ? "( * ) " : "* ");
     }
-    append_plainly(signature, type, rest, end);
+    append_suffixes(signature, type, rest, end);
     return type;
 }
 
@@ -302,13 +368,24 @@ void signature_describe(Item *item, const Specifiers *specifiers, const Declarat
                         const Names *names) {
     g_auto(Signature) signature = signature_for(item, item->path);
     signature.names = names;
-    append_plainly(&signature, signature.key, function->qualified, function->name_end);
+    append_plainly(&signature, signature.key, item->is_qualified ? function->name : function->qualified,
+                   function->name_end);
     item->key = add_parameters(&signature, function->parameters);
     item->calls[CALL_FULL] = g_intern_string(signature.call->str);
     item->calls[CALL_SHORTEST] = signature.shortest_call;
     item->reference_count = signature.reference_count;
     if (item->is_template)
         describe_template(&signature, item, specifiers, function);
+}
+
+const char *signature_of_parameters(const Scope *scope, Side side, const char *path, const Token *opening) {
+    g_auto(Signature) signature = {g_hash_table_new(NULL, NULL),
+                                   g_string_new(NULL),
+                                   g_string_new(NULL),
+                                   .scope = scope,
+                                   .side = side,
+                                   .path = path};
+    return add_parameters(&signature, opening);
 }
 
 const char *signature_of_method(const Item *item, const Token *member, const Token *opening) {

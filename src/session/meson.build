@@ -17,6 +17,7 @@ session_sources = files(
   'run/flags.c',
   'run/journal.c',
   'run/journal_steps.c',
+  'run/library_calls.c',
   'run/magic.c',
   'run/operands.c',
   'run/overflow.c',

@@ -10,6 +10,7 @@
 #include "session/run/changes.h"
 #include "session/run/flags.h"
 #include "session/run/journal.h"
+#include "session/run/library_calls.h"
 #include "session/run/operands.h"
 #include "session/run/refusals.h"
 #include "session/state/buffers.h"
@@ -112,6 +113,30 @@ static bool build_cell(Run *run, GError **error) {
     return true;
 }
 
+// A function that no longer compiles must not stop a cell just because a library might call it.
+static bool build_with_library_calls(Run *run, GError **error) {
+    const Build unbuilt = run->build;
+    Scope *scope = run->reading.draft;
+    library_calls_find(run->session, scope, words_of(run->flags));
+    if (build_cell(run, error))
+        return true;
+    if (error_kind(*error) != ERROR_COMPILE || !g_hash_table_size(scope->library_calls))
+        return false;
+    g_autofree char **names = (char **)g_hash_table_get_keys_as_array(scope->library_calls, NULL);
+    g_autofree char *list = g_strjoinv("`, `", names);
+    g_autoptr(GError) first = g_steal_pointer(error);
+    g_hash_table_remove_all(scope->library_calls);
+    build_clear(&run->build);
+    run->build = unbuilt;
+    if (!build_cell(run, error))
+        return false;
+    session_note(run->session, NOTE_WARNING,
+                 "A library's templates can't call your `%s` in this cell, since an earlier definition no "
+                 "longer compiles: %.*s",
+                 list, (int)strcspn(first->message, "\n"), first->message);
+    return true;
+}
+
 static bool compile_cell(Run *run, GError **error) {
     if (!refuse_missing_headers(run, error))
         return false;
@@ -119,7 +144,7 @@ static bool compile_cell(Run *run, GError **error) {
         has_statements(run) || changes_need_runner(run) || has_host_definitions(&run->reading);
     if (!run->build.needs_host && !run->reading.definitions[SIDE_DEVICE]->len)
         return true;
-    return devices_choose(run->session, error) && build_cell(run, error);
+    return devices_choose(run->session, error) && build_with_library_calls(run, error);
 }
 
 static bool run_as_program(Run *run, GError **error) {

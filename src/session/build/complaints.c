@@ -57,6 +57,28 @@ static char *explain_name(const Complaint *complaint, const char *subject, bool 
     return NULL;
 }
 
+// A top-level variable is a local one, so its address is no constant. g++ shows the arguments that it
+// refuses.
+static char *explain_template_argument(const Complaint *complaint, const Diagnostic *diagnostic) {
+    g_autoptr(GRegex) refusal = g_regex_new(
+        "(?|^no matching function for call to '[^<(]*<(.*)>\\(|'([^']*)' is not a valid template argument)",
+        G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(refusal, diagnostic->message, 0, &match))
+        return NULL;
+    g_autofree char *arguments = g_match_info_fetch(match, 1);
+    g_autoptr(Tokens) tokens = lex_text(arguments, NULL);
+    for (const Token *token = tokens_begin(tokens); token->kind; token++)
+        if (scope_variable(complaint->scope, token->text))
+            return g_strdup_printf("%s is a top-level variable, which is local to main, so neither its value "
+                                   "nor its address can "
+                                   "be a template's argument.\nFor its value, make it constexpr. For its "
+                                   "address, define it in a "
+                                   "namespace, which makes it a true global.",
+                                   token->text);
+    return NULL;
+}
+
 // The host compiler writes a type as '__wb_type_0' {aka 'float*'}, and offers our names for a misspelt one.
 static void hide_our_aliases(GString *text) {
     g_autoptr(GRegex) alias =
@@ -73,6 +95,8 @@ static char *describe(const Complaint *complaint, const Diagnostic *diagnostic, 
     bool is_in_earlier_cell = position.source && position.source != complaint->cell && !position.source->path;
     g_autofree char *explained =
         diagnostic->subject ? explain_name(complaint, diagnostic->subject, is_in_earlier_cell) : NULL;
+    if (!explained)
+        explained = explain_template_argument(complaint, diagnostic);
     const char *advice = explained || !with_advice ? NULL : diagnostic_advice(diagnostic, line);
     g_autoptr(GString) text = g_string_new(explained ? explained : diagnostic->message);
     bool is_about_our_code = diagnostic->details && line && line[strspn(line, " \t")] == '%';

@@ -7,6 +7,7 @@
 
 #include "cell/lexer.h"
 #include "cell/mentions.h"
+#include "cell/signature.h"
 #include "cell/view.h"
 #include "compiler/demangle.h"
 #include "compiler/elf_symbols.h"
@@ -63,7 +64,14 @@ static void add_variable(Linkage *linkage, const char *owner, const char *name, 
     g_hash_table_insert(linkage->variables, key, GUINT_TO_POINTER(version));
 }
 
+// "a::f(int ,", which tells a function from its overloads.
+static char *name_overload(const Linkage *linkage, const char *path, const Token *opening) {
+    return g_strconcat(path, opening[-1].text,
+                       signature_of_parameters(linkage->scope, SIDE_HOST, path, opening), NULL);
+}
+
 static void add_statics(Linkage *linkage, Item *item) {
+    bool is_plain_function = item->kind == ITEM_FUNCTION && !item->is_template && !item->is_attached;
     for (const Token *token = item_token(item, item->name_index); token->kind; token++) {
         Specifiers specifiers;
         Declarator declarator;
@@ -74,6 +82,11 @@ static void add_statics(Linkage *linkage, Item *item) {
         for (; declarator.name; declarator = parse_declarator(declarator.end + 1, &specifiers, NULL)) {
             for (guint index = 0; index < item->names->len; index++)
                 add_variable(linkage, item->names->pdata[index], declarator.name->text, version);
+            if (is_plain_function) {
+                g_autofree char *overload =
+                    name_overload(linkage, item->path, item_token(item, item->parameters_index));
+                add_variable(linkage, overload, declarator.name->text, version);
+            }
             if (!item->name)
                 add_variable(linkage, "operator", declarator.name->text, version);
             if (!token_is(declarator.end, ","))
@@ -204,6 +217,20 @@ static char *key_with_types(const Linkage *linkage, const char *identity, const 
     return g_strdup_printf("%s %u %s", identity, version, layout);
 }
 
+// For a static such as "a::f(int)::n", the version in that overload alone. If it can't be told: `otherwise`.
+static guint version_in_overload(const Linkage *linkage, const char *demangled, guint otherwise) {
+    g_autoptr(Tokens) tokens = lex_text(demangled, NULL);
+    const Token *first = tokens_begin(tokens), *opening = token_find(first, "(");
+    if (opening == first || !token_is(opening, "(") || token_skip(opening) + 2 != tokens_end(tokens))
+        return otherwise;
+    g_autofree char *path = tokens_text(first, opening - 1),
+                    *overload = name_overload(linkage, path, opening);
+    g_autofree char *key = g_strconcat(overload, " ", tokens_end(tokens)[-1].text, NULL);
+    gpointer version;
+    return g_hash_table_lookup_extended(linkage->variables, key, NULL, &version) ? GPOINTER_TO_UINT(version)
+                                                                                 : otherwise;
+}
+
 // NULL for a library's constant, which needs no home.
 static char *key_of_variable(const Linkage *linkage, const char *symbol, bool is_writable) {
     g_autofree char *demangled = lasting_name(linkage, symbol);
@@ -226,6 +253,8 @@ static char *key_of_variable(const Linkage *linkage, const char *symbol, bool is
         return NULL;
     if (is_users && is_writable)
         add_static(linkage, symbol);
+    if (is_users)
+        version = version_in_overload(linkage, without_role(demangled), version);
     return key_with_types(linkage, has_lambda ? demangled : symbol, demangled, version);
 }
 
@@ -304,6 +333,38 @@ static void visit_symbol(const Elf64_Sym *entry, const char *symbol, const char 
         json_object_set_new(linkage->keys, symbol, json_text(key));
 }
 
+static bool declares_lambda(const Reading *reading) {
+    for (guint index = 0; index < reading->statements->len; index++) {
+        const Item *item = reading->statements->pdata[index];
+        const Token *name = item_token(item, item->name_index);
+        if (item->kind == ITEM_VARIABLE && tokens_contain(item_token(item, 0), name, "auto") &&
+            token_is(name + 2, "["))
+            return true;
+    }
+    return false;
+}
+
+// nvcc's unit has no marks (see cell/host_definitions.c), so its lambdas can't be matched with other cells'.
+static void visit_unshared_static(const Elf64_Sym *entry, const char *symbol, const char *section,
+                                  void *data) {
+    const Linkage *linkage = data;
+    if (ELF64_ST_TYPE(entry->st_info) != STT_OBJECT || !g_str_has_prefix(symbol, "_Z") ||
+        strchr("GT", symbol[2]) || strstr(section, ".ro"))
+        return;
+    if (!strstr(symbol, "__wb_replay_") &&
+        !(strstr(symbol, "__wb_cell") && declares_lambda(linkage->build->reading)))
+        return;
+    g_autofree char *demangled = demangle(symbol);
+    if (!is_users_function(linkage, demangled))
+        return;
+    session_note(
+        linkage->build->session, NOTE_WARNING,
+        "nvcc builds this cell, so where the template `%.*s` is given a lambda, it has a static of its "
+        "own here. That starts from its initial value, and other cells do not see it. To share it, "
+        "pass a struct with an operator() instead.",
+        (int)strcspn(demangled, "<"), demangled);
+}
+
 static char *settings_of(const Build *build) {
     g_autofree char *flags = g_strjoinv("\n", build->flags);
     return g_compute_checksum_for_string(G_CHECKSUM_MD5, flags, -1);
@@ -324,6 +385,8 @@ void host_symbols_describe(const Build *build, json_t *request) {
         add_definition(&linkage, build->host.closure->items->pdata[index]);
     if (!reading->is_program && build->host.tagged->len)
         elf_visit_symbols(build->object->path, SHT_SYMTAB, visit_mark, &linkage);
+    if (!reading->is_program && build->unit.kind == UNIT_NVCC)
+        elf_visit_symbols(build->object->path, SHT_SYMTAB, visit_unshared_static, &linkage);
     elf_visit_symbols(build->object->path, SHT_DYNSYM, visit_symbol, &linkage);
     json_object_set_new(request, "keys", linkage.keys);
     json_object_set_new(request, "statics", linkage.statics);

@@ -1,6 +1,7 @@
 #include "session/build/surroundings.h"
 
 #include "cell/declared_names.h"
+#include "cell/lexer.h"
 #include "compiler/flags.h"
 #include "compiler/preprocess.h"
 #include "compiler/words.h"
@@ -18,27 +19,44 @@ static Macros *parse_macros(const char *definitions) {
     return macros;
 }
 
-static GHashTable *make_table(Session *session, const Question *question, Answer answer, GError **error) {
-    if (answer == ANSWER_FILES)
-        return compiler_tested_macros(session->compiler, question, session->frontend);
-    g_autofree char *text =
-        compiler_preprocess(session->compiler, question, answer, session->frontend, error);
-    if (!text)
-        return NULL;
-    return answer == ANSWER_MACROS ? parse_macros(text) : declared_names_find(text);
+// The names that are called with no qualifier and no object, as argument-dependent lookup requires.
+static GHashTable *find_plain_calls(const char *text) {
+    GHashTable *names = g_hash_table_new(NULL, NULL);
+    g_autoptr(Tokens) tokens = lex_text(text, NULL);
+    for (const Token *token = tokens_begin(tokens); token->kind; token++)
+        if (token_is(token + 1, "(") && token > tokens_begin(tokens) && !token_in(token - 1, ". -> ::") &&
+            token_is_identifier(token) && !token_is_identifier(token - 1) && !is_number_type(token - 1))
+            g_hash_table_add(names, (gpointer)token->text);
+    return names;
 }
 
-// A new reference to the headers' macros, the names that they declare, or the names that they test.
-static GHashTable *table_for(Session *session, char **flags, SystemHeaders headers, Answer answer,
+// The headers' macros; or the names that they declare, test in conditions, or call.
+typedef enum { TABLE_MACROS, TABLE_DECLARED, TABLE_TESTED, TABLE_CALLED } Table;
+
+static GHashTable *make_table(Session *session, const Question *question, Table kind, GError **error) {
+    if (kind == TABLE_TESTED)
+        return compiler_tested_macros(session->compiler, question, session->frontend);
+    g_autofree char *text =
+        compiler_preprocess(session->compiler, question, kind == TABLE_MACROS ? ANSWER_MACROS : ANSWER_TEXT,
+                            session->frontend, error);
+    if (!text)
+        return NULL;
+    if (kind == TABLE_CALLED)
+        return find_plain_calls(text);
+    return kind == TABLE_MACROS ? parse_macros(text) : declared_names_find(text);
+}
+
+// Returns a new reference.
+static GHashTable *table_for(Session *session, char **flags, SystemHeaders headers, Table kind,
                              GError **error) {
     Question question = {headers.text, flags, devices_architecture(session), headers.is_device};
     g_autofree char *joined = g_strjoinv("\n", flags);
-    g_autofree char *key = g_strdup_printf("%d %d %d\n%s\n\n%s", answer, question.architecture,
+    g_autofree char *key = g_strdup_printf("%d %d %d\n%s\n\n%s", kind, question.architecture,
                                            question.is_device, joined, question.text);
     GHashTable *table = g_hash_table_lookup(session->system_macros, key);
     if (table)
         return g_hash_table_ref(table);
-    if (!(table = make_table(session, &question, answer, error)))
+    if (!(table = make_table(session, &question, kind, error)))
         return NULL;
     if (g_hash_table_size(session->system_macros) >= MAX_TABLES)
         g_hash_table_remove_all(session->system_macros);
@@ -51,7 +69,7 @@ static bool is_macro_flag(const char *flag) {
 }
 
 static bool headers_test(Session *session, char **flags, SystemHeaders headers, const char *name) {
-    g_autoptr(GHashTable) tested = table_for(session, flags, headers, ANSWER_FILES, NULL);
+    g_autoptr(GHashTable) tested = table_for(session, flags, headers, TABLE_TESTED, NULL);
     return tested && g_hash_table_contains(tested, name);
 }
 
@@ -89,16 +107,22 @@ bool system_headers_declare(Session *session, const Scope *scope, char **flags, 
     g_autofree char *text = preprocessor_system_text(scope->sides[SIDE_DEVICE].macros);
     g_autoptr(GPtrArray) passed = select_flags(session, flags, text);
     SystemHeaders headers = {text, .is_device = true};
-    g_autoptr(GHashTable) names = table_for(session, words_of(passed), headers, ANSWER_TEXT, NULL);
-    g_autoptr(Macros) macros = table_for(session, words_of(passed), headers, ANSWER_MACROS, NULL);
+    g_autoptr(GHashTable) names = table_for(session, words_of(passed), headers, TABLE_DECLARED, NULL);
+    g_autoptr(Macros) macros = table_for(session, words_of(passed), headers, TABLE_MACROS, NULL);
     if (macros && g_hash_table_contains(macros, g_intern_string(name)))
         return true;
     return names && declared_names_have(names, name, in_any_namespace);
 }
 
+GHashTable *system_headers_calls(Session *session, const Scope *scope, char **flags) {
+    g_autofree char *text = preprocessor_system_text(scope->sides[SIDE_HOST].macros);
+    g_autoptr(GPtrArray) passed = select_flags(session, flags, text);
+    return table_for(session, words_of(passed), (SystemHeaders){text}, TABLE_CALLED, NULL);
+}
+
 static Macros *system_macros(const Surroundings *self, SystemHeaders headers, GError **error) {
     g_autoptr(GPtrArray) flags = select_flags(self->data, words_of(self->flags), headers.text);
-    return table_for(self->data, words_of(flags), headers, ANSWER_MACROS, error);
+    return table_for(self->data, words_of(flags), headers, TABLE_MACROS, error);
 }
 
 static bool tests_macro(const Surroundings *self, SystemHeaders headers, const char *name) {

@@ -19,3 +19,6 @@ GPtrArray *flags_for_compilers(Session *session, const Scope *scope, char **flag
 // `in_any_namespace`, in any.
 bool system_headers_declare(Session *session, const Scope *scope, char **flags, const char *name,
                             bool in_any_namespace);
+
+// A new reference to the set of interned names that those headers call without a qualifier; or NULL.
+GHashTable *system_headers_calls(Session *session, const Scope *scope, char **flags);
