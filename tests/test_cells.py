@@ -499,5 +499,5 @@ def test_a_function_takes_the_name_of_an_earlier_macro(kernel):
 
 
 def test_a_clash_through_an_alias_says_how_to_replace(kernel):
-    kernel.ok("typedef float real; int f(real) { return 1; }")
+    kernel.ok("template <class T> using same = T; int f(same<float>) { return 1; }")
     assert "%who" in kernel.fails("int f(float) { return 2; }", "CompileError").error.text

@@ -15,8 +15,9 @@ EXACT = {
     "statements are in main": (
         r"""
 int which[] = {0};
-printf("%s %s ", __func__ + which[0], [] { return __func__; }());
-if (!which[0]) { struct L { static const char *f() { return __func__; } }; printf("%s %s", L::f(), __func__); }
+printf("%s ", __func__ + which[0]);
+[] { printf("%s ", __func__); }();
+if (!which[0]) { struct L { static void f() { printf("%s ", __func__); } }; L::f(); printf("%s", __func__); }
 """,
         "main operator() f main",
     ),
@@ -341,6 +342,7 @@ Loud kept;
 
 # Each has the cell that the note names, and words from it.
 NOTED = {
+    "__func__ beside a return": ("puts(__func__);\nreturn 0;", (1, "used __func__")),
     "assert before NDEBUG": (
         "int n = 0;\nassert(++n);\n// ---\n#define NDEBUG\n#include <cassert>\nassert(++n);",
         (1, "used assert before NDEBUG"),

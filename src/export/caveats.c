@@ -53,6 +53,15 @@ void caveats_show(const Project *project) {
     }
 }
 
+static bool statements_contain(const Entry *entry, const char *words) {
+    for (guint index = 0; index < entry->steps->len; index++) {
+        const Item *item = ((const Step *)entry->steps->pdata[index])->item;
+        if (item && tokens_contain(tokens_begin(item->tokens), tokens_end(item->tokens), words))
+            return true;
+    }
+    return false;
+}
+
 static void find_in_entry(Project *project, const Entry *entry) {
     int count = entry->cell->count;
     if (entry->is_partial && entry->ending.kind == ENDING_CUT_SHORT)
@@ -70,6 +79,12 @@ static void find_in_entry(Project *project, const Entry *entry) {
                      "left `%s` pointing away from the start of its own buffer. The project's host(), "
                      "extent() and %%buffer go by where it points, so they may differ.",
                      entry->moved_name);
+    if (statements_contain(entry, "__func__ __FUNCTION__ __PRETTY_FUNCTION__") &&
+        statements_contain(entry, "return"))
+        project_warn(
+            project, count,
+            "used __func__ and return. The project runs such statements in a lambda, so they may get "
+            "its name instead of main's.");
     if (entry->ending.has_read_input)
         project_warn(project, count, "read what you typed. The project must be given the same input.");
     if (entry->uses_files)
