@@ -3,19 +3,16 @@
 #include "runner/execution.h"
 
 // By their mangled names. Every parameter is a word: a size, an alignment or a pointer.
+// clang-format off
 #define NEW_FORMS(X)                                                                                         \
-    X(_Znwm)                                                                                                 \
-    X(_Znam)                                                                                                 \
-    X(_ZnwmRKSt9nothrow_t)                                                                                   \
-    X(_ZnamRKSt9nothrow_t) X(_ZnwmSt11align_val_t) X(_ZnamSt11align_val_t)                                   \
-        X(_ZnwmSt11align_val_tRKSt9nothrow_t) X(_ZnamSt11align_val_tRKSt9nothrow_t)
+    X(_Znwm) X(_Znam) X(_ZnwmRKSt9nothrow_t) X(_ZnamRKSt9nothrow_t)                                          \
+    X(_ZnwmSt11align_val_t) X(_ZnamSt11align_val_t)                                                          \
+    X(_ZnwmSt11align_val_tRKSt9nothrow_t) X(_ZnamSt11align_val_tRKSt9nothrow_t)
 #define DELETE_FORMS(X)                                                                                      \
-    X(_ZdlPv)                                                                                                \
-    X(_ZdaPv)                                                                                                \
-    X(_ZdlPvm)                                                                                               \
-    X(_ZdaPvm) X(_ZdlPvRKSt9nothrow_t) X(_ZdaPvRKSt9nothrow_t) X(_ZdlPvSt11align_val_t)                      \
-        X(_ZdaPvSt11align_val_t) X(_ZdlPvmSt11align_val_t) X(_ZdaPvmSt11align_val_t)                         \
-            X(_ZdlPvSt11align_val_tRKSt9nothrow_t) X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
+    X(_ZdlPv) X(_ZdaPv) X(_ZdlPvm) X(_ZdaPvm) X(_ZdlPvRKSt9nothrow_t) X(_ZdaPvRKSt9nothrow_t)                \
+    X(_ZdlPvSt11align_val_t) X(_ZdaPvSt11align_val_t) X(_ZdlPvmSt11align_val_t) X(_ZdaPvmSt11align_val_t)    \
+    X(_ZdlPvSt11align_val_tRKSt9nothrow_t) X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
+// clang-format on
 
 #define AS_INDEX(symbol) FORM##symbol,
 #define AS_NAME(symbol) #symbol,
