@@ -60,6 +60,8 @@ static const Token *append_integer(GString *text, const Token *begin) {
 static bool is_needless_std(const Signature *signature, const Token *token) {
     if (!token_is(token, "std") || !token_is(token + 1, "::"))
         return false;
+    if (signature->scope)
+        return scope_kind_of(signature->scope, signature->side, token[2].text) != NAME_TYPE;
     const Names *names = signature->names;
     return !names || names->kind_of(names->data, token[2].text) != NAME_TYPE;
 }
