@@ -328,11 +328,6 @@ void closure_sort(const Closure *closure) {
         arrange(closure, sorted, true);
 }
 
-char *closure_hash(const Scope *scope, const char *name, ViewKind view) {
-    g_autoptr(Graph) graph = graph_new(scope, SIDE_HOST, view, false);
-    return graph_hash(graph, name);
-}
-
 char *layout_hash(const Scope *scope, const Tokens *type) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     guint64 hash = 0;

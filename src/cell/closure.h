@@ -27,9 +27,6 @@ void closure_add_names(Closure *closure, const GPtrArray *names);
 // when it was written. Only a definition that earlier ones need, such as a replacement, moves forward.
 void closure_sort(const Closure *closure);
 
-// graph_hash, for one name.
-char *closure_hash(const Scope *scope, const char *name, ViewKind view);
-
 // A hash of how the user's types in these tokens lie in memory, or NULL if there are none.
 char *layout_hash(const Scope *scope, const Tokens *type);
 // The same for a variable, whose declaration has run. Its value is of no use once this has changed.

@@ -282,3 +282,10 @@ GPtrArray *diagnostics_parse(const char *log) {
     g_free(parser.trail.file);
     return parser.diagnostics;
 }
+
+const Diagnostic *diagnostics_first_error(const GPtrArray *diagnostics) {
+    for (guint index = 0; index < diagnostics->len; index++)
+        if (((Diagnostic *)diagnostics->pdata[index])->is_error)
+            return diagnostics->pdata[index];
+    return NULL;
+}

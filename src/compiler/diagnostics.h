@@ -19,6 +19,8 @@ void diagnostic_free(Diagnostic *diagnostic);
 
 // Returns Diagnostics, in order, with repeats merged.
 GPtrArray *diagnostics_parse(const char *log);
+// NULL if there are only warnings.
+const Diagnostic *diagnostics_first_error(const GPtrArray *diagnostics);
 
 // One line of advice for a mistake that beginners make, or NULL. `source_line` may be NULL.
 const char *diagnostic_advice(const Diagnostic *diagnostic, const char *source_line);

@@ -1,6 +1,7 @@
 #include "runner/allocations.h"
 
 #include "base/allowance.h"
+#include "runner/captures.h"
 #include "runner/execution.h"
 #include "runner/quarantine.h"
 
@@ -154,11 +155,7 @@ static bool is_tracking(void) {
 }
 
 static MemoryKind kind_in_stream(cudaStream_t stream) {
-    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    own_calls_begin();
-    cudaStreamIsCapturing(stream, &status);
-    own_calls_end();
-    return status == cudaStreamCaptureStatusNone ? MEMORY_DEVICE : MEMORY_OF_GRAPH;
+    return stream_is_capturing(stream) ? MEMORY_OF_GRAPH : MEMORY_DEVICE;
 }
 
 static double volume(size_t width, size_t height, size_t depth) {

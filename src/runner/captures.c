@@ -12,6 +12,14 @@ static cudaError_t remember(cudaStream_t stream, cudaError_t error) {
     return error;
 }
 
+bool stream_is_capturing(cudaStream_t stream) {
+    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    own_calls_begin();
+    cudaStreamIsCapturing(stream, &status);
+    own_calls_end();
+    return status != cudaStreamCaptureStatusNone;
+}
+
 bool captures_abandon(void) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
     bool any = false;

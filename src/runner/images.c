@@ -30,13 +30,6 @@ bool is_users_code(const void *address) {
     return _dl_find_object((void *)address, &found) == 0 && is_cell(found.dlfo_link_map->l_name);
 }
 
-void *images_pin(const void *address) {
-    struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found))
-        return NULL;
-    return dlopen(found.dlfo_link_map->l_name, RTLD_NOW | RTLD_NOLOAD);
-}
-
 typedef struct {
     const ElfW(Sym) * symbols;
     size_t count;

@@ -11,6 +11,3 @@ bool is_in_cxx_library(const void *address);
 void images_list(GArray *regions);
 // The same for the one that holds an address.
 void images_list_one(const void *address, GArray *regions);
-
-// Keeps the object that holds an address loaded, until dlclose is given the result.
-void *images_pin(const void *address);

@@ -9,7 +9,6 @@
 #include "runner/images.h"
 #include "runner/streams.h"
 
-#include <dlfcn.h>
 #include <malloc.h>
 
 typedef struct {
@@ -17,11 +16,6 @@ typedef struct {
     Epoch born;
     const char *holder;
 } Handle;
-
-static void unpin(gpointer pin) {
-    if (pin)
-        dlclose(pin);
-}
 
 Saved *saved_new(bool has_host, bool has_device) {
     Saved *saved = g_new(Saved, 1);
@@ -32,8 +26,7 @@ Saved *saved_new(bool has_host, bool has_device) {
                      .roots = g_hash_table_new(NULL, NULL),
                      .handles = g_array_new(FALSE, FALSE, sizeof(Handle)),
                      .adopted = g_ptr_array_new(),
-                     .swaps = swaps_new(),
-                     .pins = g_hash_table_new_full(NULL, NULL, NULL, unpin)};
+                     .swaps = swaps_new()};
     return saved;
 }
 
@@ -45,7 +38,6 @@ void saved_free(Saved *saved) {
     g_hash_table_unref(saved->roots);
     g_array_unref(saved->handles);
     g_ptr_array_unref(saved->adopted);
-    g_hash_table_unref(saved->pins);
     swaps_free(saved->swaps);
     library_state_free(saved->library);
     g_free(saved);
@@ -122,9 +114,6 @@ static void save_region(Saved *saved, const Region *region) {
     if (region_is_on_device(region))
         return;
     note_handles(saved, region);
-    bool is_in_object = region->kind == REGION_SHARED || region->kind == REGION_DATA;
-    if (is_in_object && !g_hash_table_contains(saved->pins, region->owner))
-        g_hash_table_insert(saved->pins, region->owner, images_pin(region->owner));
 }
 
 // Each run loads a fresh copy of the cell's own object, so its private data needs no saving.

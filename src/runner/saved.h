@@ -13,7 +13,6 @@ typedef struct {
     GHashTable *roots;     // the interned names and paths that have been followed
     GArray *handles;       // the libraries' blocks that saved host memory points to
     GPtrArray *adopted;    // among the copies: see saved_adopt_setup
-    GHashTable *pins;      // an object's address -> what keeps it loaded
     Swaps *swaps;          // watched only while the host's memory is not saved
     LibraryState *library; // or NULL
     const char *unsaved;   // names a region for which there was no room, or NULL

@@ -1,5 +1,6 @@
 #include "runner/symbols.h"
 
+#include "runner/captures.h"
 #include "runner/objects.h"
 
 static GMutex lock;
@@ -66,14 +67,6 @@ static cudaError_t locate_copy(const void *symbol, size_t bytes, size_t offset, 
     return cudaSuccess;
 }
 
-static bool is_capturing(cudaStream_t stream) {
-    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    own_calls_begin();
-    cudaStreamIsCapturing(stream, &status);
-    own_calls_end();
-    return status != cudaStreamCaptureStatusNone;
-}
-
 EXPORTED cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol) {
     Place place;
     TRY(locate(symbol, true, &place));
@@ -124,8 +117,8 @@ EXPORTED cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
 
 COPIES(cudaMemcpyToSymbol, cudaMemcpyFromSymbol, cudaMemcpy, (), (), (), (), false)
 COPIES(cudaMemcpyToSymbol_ptds, cudaMemcpyFromSymbol_ptds, cudaMemcpy_ptds, (), (), (), (), false)
-COPIES(cudaMemcpyToSymbolAsync, cudaMemcpyFromSymbolAsync, cudaMemcpyAsync, (), (), (, cudaStream_t stream), (, stream), stream && is_capturing(stream))
-COPIES(cudaMemcpyToSymbolAsync_ptsz, cudaMemcpyFromSymbolAsync_ptsz, cudaMemcpyAsync_ptsz, (), (), (, cudaStream_t stream), (, stream), is_capturing(stream ? stream : cudaStreamPerThread))
+COPIES(cudaMemcpyToSymbolAsync, cudaMemcpyFromSymbolAsync, cudaMemcpyAsync, (), (), (, cudaStream_t stream), (, stream), stream && stream_is_capturing(stream))
+COPIES(cudaMemcpyToSymbolAsync_ptsz, cudaMemcpyFromSymbolAsync_ptsz, cudaMemcpyAsync_ptsz, (), (), (, cudaStream_t stream), (, stream), stream_is_capturing(stream ? stream : cudaStreamPerThread))
 COPIES(cudaGraphAddMemcpyNodeToSymbol, cudaGraphAddMemcpyNodeFromSymbol, cudaGraphAddMemcpyNode1D, (cudaGraphNode_t *out, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count,), (out, graph, after, count,), (), (), true)
 COPIES(cudaGraphMemcpyNodeSetParamsToSymbol, cudaGraphMemcpyNodeSetParamsFromSymbol, cudaGraphMemcpyNodeSetParams1D, (cudaGraphNode_t which,), (which,), (), (), true)
 COPIES(cudaGraphExecMemcpyNodeSetParamsToSymbol, cudaGraphExecMemcpyNodeSetParamsFromSymbol, cudaGraphExecMemcpyNodeSetParams1D, (cudaGraphExec_t graph, cudaGraphNode_t which,), (graph, which,), (), (), true)

@@ -1,5 +1,7 @@
 #include "runner/variables.h"
 
+#include "runner/captures.h"
+
 // One that is replaced by a variable of another size is freed if it is larger than this.
 enum { MAX_KEPT_BYTES = 1 << 20 };
 enum { ALLOCATION_ALIGNMENT = 256 };
@@ -148,18 +150,12 @@ cudaError_t constant_move(DeviceVariable *variable, const void *copy) {
     return REAL(cudaGetSymbolAddress)(&home->address, copy);
 }
 
-static bool is_capturing(cudaStream_t stream) {
-    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    cudaStreamIsCapturing(stream, &status);
-    return status != cudaStreamCaptureStatusNone;
-}
-
 // A graph is refreshed as it is launched, not as it is captured.
 cudaError_t constant_refresh(DeviceVariable *variable, const void *copy, cudaStream_t stream) {
     LOCKED();
     Home *home;
     TRY(find_home(variable, &home));
-    if (home->handle == copy || is_capturing(stream))
+    if (home->handle == copy || stream_is_capturing(stream))
         return cudaSuccess;
     return REAL(cudaMemcpyToSymbolAsync)(copy, home->address, variable->bytes, 0, cudaMemcpyDeviceToDevice,
                                          stream);

@@ -114,10 +114,8 @@ static char *describe(const Complaint *complaint, const Diagnostic *diagnostic, 
 }
 
 Position complaint_position(const Complaint *complaint) {
-    for (guint index = 0; index < complaint->product->diagnostics->len; index++)
-        if (((Diagnostic *)complaint->product->diagnostics->pdata[index])->is_error)
-            return position_of(complaint, complaint->product->diagnostics->pdata[index]);
-    return (Position){0};
+    const Diagnostic *error = diagnostics_first_error(complaint->product->diagnostics);
+    return error ? position_of(complaint, error) : (Position){0};
 }
 
 bool complain(const Complaint *complaint, GError **error) {

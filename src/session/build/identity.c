@@ -106,11 +106,7 @@ static bool leads_only_to_current(const Item *owner, Definitions *definitions, c
 // Running `__device__ int count = 0;` again sets it to 0, as it says. Reading its cell again, because a macro
 // has changed, makes a new item too, but is not a run.
 static guint run_of_definition(Session *session, const Reading *reading, const Item *item) {
-    if (!g_datalist_get_data(&session->attachments, "definition runs"))
-        g_datalist_set_data_full(&session->attachments, "definition runs",
-                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                                 (GDestroyNotify)g_hash_table_unref);
-    GHashTable *runs = g_datalist_get_data(&session->attachments, "definition runs");
+    GHashTable *runs = session_table(session, "definition runs", true, NULL);
     g_autofree char *key = g_strdup_printf("%u %s", item->cell->serial, item->key);
     guint run = GPOINTER_TO_UINT(g_hash_table_lookup(runs, key));
     if (!run || item->cell == reading->cell)

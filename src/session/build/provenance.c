@@ -54,12 +54,7 @@ const char *provenance_replaced(const Provenance *provenance, const Scope *scope
 }
 
 static GHashTable *by_path(Session *session) {
-    if (!g_datalist_get_data(&session->attachments, "provenance"))
-        g_datalist_set_data_full(
-            &session->attachments, "provenance",
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
-            (GDestroyNotify)g_hash_table_unref);
-    return g_datalist_get_data(&session->attachments, "provenance");
+    return session_table(session, "provenance", true, (GDestroyNotify)g_array_unref);
 }
 
 void provenance_remember(Session *session, const char *path, Provenance *provenance) {

@@ -15,12 +15,8 @@ static char *key_of(const Unit *unit) {
 }
 
 static char *first_error(const Product *product) {
-    for (guint index = 0; index < product->diagnostics->len; index++) {
-        const Diagnostic *diagnostic = product->diagnostics->pdata[index];
-        if (diagnostic->is_error)
-            return g_strdup(diagnostic->message);
-    }
-    return g_strdup("");
+    const Diagnostic *error = diagnostics_first_error(product->diagnostics);
+    return g_strdup(error ? error->message : "");
 }
 
 // The compiler's cache keeps only what has compiled, so the answers are kept here.

@@ -6,13 +6,6 @@
 #include "session/build/parts.h"
 #include "session/build/surroundings.h"
 
-static const Diagnostic *first_error(const Product *product) {
-    for (guint index = 0; index < product->diagnostics->len; index++)
-        if (((Diagnostic *)product->diagnostics->pdata[index])->is_error)
-            return product->diagnostics->pdata[index];
-    return NULL;
-}
-
 static bool has_error_at(const Product *product, const GPtrArray *sources, Position position) {
     for (guint index = 0; position.source && index < product->diagnostics->len; index++) {
         const Diagnostic *each = product->diagnostics->pdata[index];
@@ -60,7 +53,7 @@ static bool nvcc_may_know(const Build *build, const Diagnostic *error) {
 
 // The host compiler knows all of C++, so it can only have missed a declaration.
 static bool may_be_false_on_host(const Build *build) {
-    const Diagnostic *error = first_error(build->object);
+    const Diagnostic *error = diagnostics_first_error(build->object->diagnostics);
     g_autoptr(GRegex) missing = g_regex_new(
         "(?|'([\\w:]+)'(?: in namespace '[^']*')? (?:does not name|is not a namespace|is not a member)|"
         "no (?:type|template|member) named '(\\w+)'|no matching function for call to '(\\w+))",
@@ -88,7 +81,7 @@ static bool is_type_of_a_member(const Module *module, const char *name) {
 }
 
 static bool may_be_false_on_device(const Build *build, const Module *module) {
-    const Diagnostic *error = first_error(module->product);
+    const Diagnostic *error = diagnostics_first_error(module->product->diagnostics);
     if (error->subject)
         return is_type_of_a_member(module, error->subject) || nvcc_may_know(build, error);
     // A complaint moves only to a line that lacks its semicolon.
@@ -110,7 +103,8 @@ static bool may_be_false(const Build *build, Position *position) {
     bool host_has_failed = build->object && !build->object->succeeded;
     if (!failed && !host_has_failed)
         return false;
-    const Diagnostic *error = first_error(failed ? failed->product : build->object);
+    const Diagnostic *error =
+        diagnostics_first_error((failed ? failed->product : build->object)->diagnostics);
     if (!error || is_certain(error))
         return false;
     *position = sources_position(failed ? failed->sources : build->files, error->file, error->line);
@@ -126,7 +120,7 @@ static bool may_be_false(const Build *build, Position *position) {
 static bool has_found_another(const Build *build, Position ours) {
     if (build->unit.kind != UNIT_NVCC || !build->object || build->object->succeeded)
         return false;
-    const Diagnostic *error = first_error(build->object);
+    const Diagnostic *error = diagnostics_first_error(build->object->diagnostics);
     return error && sources_position(build->files, error->file, error->line).source &&
            !has_error_at(build->object, build->files, ours);
 }

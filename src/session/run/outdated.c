@@ -26,13 +26,7 @@ static char *symbol_of(const json_t *target) {
 
 // Maps the serial of each object that some variable has pointed into to that cell's statements.
 static GHashTable *remembered_statements(Session *session) {
-    GHashTable *table = g_datalist_get_data(&session->attachments, "held statements");
-    if (!table) {
-        table = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-        g_datalist_set_data_full(&session->attachments, "held statements", table,
-                                 (GDestroyNotify)g_hash_table_unref);
-    }
-    return table;
+    return session_table(session, "held statements", false, (GDestroyNotify)g_ptr_array_unref);
 }
 
 static bool is_lambda(const Scope *scope, const char *name) {

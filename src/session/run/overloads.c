@@ -91,12 +91,7 @@ static const Item *earlier_overload(const Run *run, const Scope *scope, const It
 
 // A set of serials that lasts with the session.
 static GHashTable *noted(Session *session, const char *key) {
-    GHashTable *table = g_datalist_get_data(&session->attachments, key);
-    if (!table) {
-        table = g_hash_table_new(NULL, NULL);
-        g_datalist_set_data_full(&session->attachments, key, table, (GDestroyNotify)g_hash_table_unref);
-    }
-    return table;
+    return session_table(session, key, false, NULL);
 }
 
 static void note_function(const Run *run, const Item *function, const Item *old) {

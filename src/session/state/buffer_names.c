@@ -151,13 +151,7 @@ static void saved_names_free(gpointer data) {
 }
 
 static GHashTable *saved_names_of(Session *session) {
-    GHashTable *table = g_datalist_get_data(&session->attachments, "buffer names");
-    if (!table) {
-        table = g_hash_table_new_full(NULL, NULL, NULL, saved_names_free);
-        g_datalist_set_data_full(&session->attachments, "buffer names", table,
-                                 (GDestroyNotify)g_hash_table_unref);
-    }
-    return table;
+    return session_table(session, "buffer names", false, saved_names_free);
 }
 
 static gboolean has_version(gpointer name, gpointer buffer, gpointer version) {

@@ -262,6 +262,16 @@ json_t *session_call(Session *session, json_t *request, int *descriptor, GError 
     return runner_call(runner, session->frontend, request, descriptor, error);
 }
 
+GHashTable *session_table(Session *session, const char *name, bool has_text_keys, GDestroyNotify free_value) {
+    GHashTable *table = g_datalist_get_data(&session->attachments, name);
+    if (table)
+        return table;
+    table = has_text_keys ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value)
+                          : g_hash_table_new_full(NULL, NULL, NULL, free_value);
+    g_datalist_set_data_full(&session->attachments, name, table, (GDestroyNotify)g_hash_table_unref);
+    return table;
+}
+
 void session_show(Session *session, json_t *bundle) {
     session->frontend->display(session->frontend, bundle, NULL);
     json_decref(bundle);

@@ -83,6 +83,10 @@ char *session_hand_over(Session *session, Runner *successor);
 // runner_call on the runner for cells.
 json_t *session_call(Session *session, json_t *request, int *descriptor, GError **error);
 
+// The attachment of this name: a table that is made on first use. Its keys are strings that it owns if
+// `has_text_keys`, and else are compared as pointers. `free_value` may be NULL.
+GHashTable *session_table(Session *session, const char *name, bool has_text_keys, GDestroyNotify free_value);
+
 // Takes the bundle.
 void session_show(Session *session, json_t *bundle);
 void session_note(Session *session, NoteLevel level, const char *format, ...) G_GNUC_PRINTF(3, 4);
